@@ -1,0 +1,155 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Engine names a coding agent's CLI.
+// +kubebuilder:validation:Enum=claude
+type Engine string
+
+// Agent sets what runs for each conversation.
+type Agent struct {
+	// Engine is the coding agent.
+	// +kubebuilder:default=claude
+	// +optional
+	Engine Engine `json:"engine,omitempty"`
+
+	// Model is the model's name. Unset leaves the choice to the engine.
+	// +optional
+	Model Model `json:"model,omitempty"`
+
+	// SystemPrompt is added to the engine's own.
+	// +kubebuilder:validation:MaxLength=32000
+	// +optional
+	SystemPrompt string `json:"systemPrompt,omitempty"`
+
+	// Warm is how many pods, each with a fresh volume and a started engine, wait for new conversations.
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	Warm *int32 `json:"warm,omitempty"`
+
+	// IdleTimeout is how long a conversation keeps its pod after its last turn.
+	// +kubebuilder:default="15m"
+	// +optional
+	IdleTimeout Duration `json:"idleTimeout,omitempty"`
+
+	// StartTimeout is how long a turn waits for its pod before it fails.
+	// +kubebuilder:default="5m"
+	// +optional
+	StartTimeout Duration `json:"startTimeout,omitempty"`
+
+	// Workspace sets the volume of new conversations.
+	// +kubebuilder:default={}
+	// +optional
+	Workspace Workspace `json:"workspace,omitzero"`
+
+	// Pod overrides parts of the agent's pod. A change reaches each conversation between turns.
+	// +optional
+	Pod PodOverride `json:"pod,omitzero"`
+}
+
+// Workspace sets the volume that holds a conversation's files and sessions.
+type Workspace struct {
+	// Size is the storage to claim.
+	// +kubebuilder:default="2Gi"
+	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self > 0 : quantity(self).isGreaterThan(quantity('0'))",message="size must be above zero, such as 2Gi"
+	// +optional
+	Size *resource.Quantity `json:"size,omitempty"`
+
+	// StorageClassName is the class to claim from. Unset takes the cluster's default.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	StorageClassName *string `json:"storageClassName,omitempty"`
+}
+
+// PodOverride changes the agent's pod. Image, resources, env and mounts concern the agent container
+// alone, never the broker.
+// +kubebuilder:validation:XValidation:rule="!has(self.labels) || self.labels.all(k, !k.startsWith('parley.dev/'))",message="labels under parley.dev/ belong to the manager"
+type PodOverride struct {
+	// Image replaces the agent container's image. Build it from Parley's agent image.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	Image string `json:"image,omitempty"`
+
+	// ImagePullSecrets are used to pull the pod's images.
+	// +kubebuilder:validation:MaxItems=16
+	// +listType=atomic
+	// +optional
+	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+
+	// Resources replaces the default requests and limits that it names.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+
+	// Env is added to the agent's environment. The agent can read all of it.
+	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:XValidation:rule="self.all(e, !e.name.startsWith('PARLEY_'))",message="variables that begin with PARLEY_ belong to the manager"
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Env []corev1.EnvVar `json:"env,omitempty"`
+
+	// Volumes are added to the pod.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:XValidation:rule="self.all(v, !v.name.startsWith('parley-'))",message="volume names that begin with parley- belong to the manager"
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Volumes []corev1.Volume `json:"volumes,omitempty"`
+
+	// VolumeMounts mount those volumes in the agent container.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:XValidation:rule="self.all(m, !m.name.startsWith('parley-'))",message="the manager's own volumes, whose names begin with parley-, cannot be mounted"
+	// +listType=atomic
+	// +optional
+	VolumeMounts []corev1.VolumeMount `json:"volumeMounts,omitempty"`
+
+	// ServiceAccountName is the pod's identity. Its API token is not mounted in the agent container.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+
+	// RuntimeClassName selects a sandboxed runtime, such as gVisor or Kata.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	RuntimeClassName *string `json:"runtimeClassName,omitempty"`
+
+	// Labels are added to the pod.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Annotations are added to the pod.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+
+	// NodeSelector limits the pod to nodes with these labels.
+	// +optional
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+
+	// Affinity constrains where the pod is scheduled.
+	// +optional
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+
+	// Tolerations let the pod run on tainted nodes.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+
+	// TopologySpreadConstraints spread pods over the cluster.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=atomic
+	// +optional
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+
+	// PriorityClassName is the pod's scheduling priority.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	PriorityClassName string `json:"priorityClassName,omitempty"`
+}

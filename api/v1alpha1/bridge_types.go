@@ -1,0 +1,240 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// BridgeSpec connects chat platforms to a coding agent.
+// +kubebuilder:validation:XValidation:rule="self.agent.engine != 'claude' || self.providers.exists(p, p.type == 'anthropic')",message="the claude engine needs a provider of type anthropic"
+type BridgeSpec struct {
+	// Suspend stops reading every platform and starting turns. Running turns finish.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Platforms are the bots that this Bridge serves.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=16
+	Platforms []Platform `json:"platforms"`
+
+	// Providers are the model APIs that agents reach through the broker.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=16
+	Providers []Provider `json:"providers"`
+
+	// Agent sets what runs for each conversation.
+	// +kubebuilder:default={}
+	// +optional
+	Agent Agent `json:"agent,omitzero"`
+
+	// Approvals sets how tools are approved in chat.
+	// +kubebuilder:default={}
+	// +optional
+	Approvals Approvals `json:"approvals,omitzero"`
+
+	// Limits bounds what users can ask for.
+	// +kubebuilder:default={}
+	// +optional
+	Limits Limits `json:"limits,omitzero"`
+}
+
+// PlatformType names a chat platform.
+// +kubebuilder:validation:Enum=telegram
+type PlatformType string
+
+// AutoBind says in which chats a listed user's first message creates a ChannelBinding.
+// +kubebuilder:validation:Enum=all;direct;none
+type AutoBind string
+
+// The values of AutoBind.
+const (
+	AutoBindAll    AutoBind = "all"
+	AutoBindDirect AutoBind = "direct"
+	AutoBindNone   AutoBind = "none"
+)
+
+// Platform is one bot on one chat platform.
+// +kubebuilder:validation:XValidation:rule="self.type != 'telegram' || !has(self.allowedUsers) || self.allowedUsers.all(u, u.matches('^ *[0-9]+ *$'))",message="allowedUsers takes numeric Telegram ids, not usernames; write to the bot directly and it tells you yours"
+// +kubebuilder:validation:XValidation:rule="self.type != 'telegram' || !has(self.allowedChats) || self.allowedChats.all(c, c.matches('^ *-?[0-9]+ *$'))",message="allowedChats takes numeric Telegram chat ids, such as -1001234567890"
+type Platform struct {
+	// Name is how bindings and conversations refer to this bot. Renaming it starts new conversations.
+	Name Name `json:"name"`
+
+	// Type is the chat platform.
+	Type PlatformType `json:"type"`
+
+	// SecretRef names the Secret with the bot's credentials. Telegram reads the key "token".
+	SecretRef SecretReference `json:"secretRef"`
+
+	// APIURL replaces the platform's own API address. The manager must allow its host.
+	// +optional
+	APIURL URL `json:"apiURL,omitempty"`
+
+	// AllowedUsers are the ids of the users who are heard. Empty admits nobody.
+	// +kubebuilder:validation:MaxItems=5000
+	// +listType=atomic
+	// +optional
+	AllowedUsers []ID `json:"allowedUsers,omitempty"`
+
+	// AllowedChats are the only chats in which users are heard. Empty allows every chat.
+	// +kubebuilder:validation:MaxItems=1000
+	// +listType=atomic
+	// +optional
+	AllowedChats []ID `json:"allowedChats,omitempty"`
+
+	// AutoBind says where a listed user's first message creates a ChannelBinding.
+	// +kubebuilder:default=all
+	// +optional
+	AutoBind AutoBind `json:"autoBind,omitempty"`
+
+	// Streaming shows an answer while it is being written.
+	// +kubebuilder:default=true
+	// +optional
+	Streaming *bool `json:"streaming,omitempty"`
+
+	// Suspend stops reading this platform and starting its turns. Running turns finish.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+}
+
+// ProviderType names the protocol of a model API.
+// +kubebuilder:validation:Enum=anthropic;openai
+type ProviderType string
+
+// The values of ProviderType.
+const (
+	ProviderAnthropic ProviderType = "anthropic"
+	ProviderOpenAI    ProviderType = "openai"
+)
+
+// ProviderKey is the key of a provider's Secret that holds its API key.
+const ProviderKey = "apiKey"
+
+// Provider is a model API. Only the broker reads its key.
+type Provider struct {
+	// Name identifies the provider within the Bridge.
+	Name Name `json:"name"`
+
+	// Type is the protocol that the API speaks.
+	Type ProviderType `json:"type"`
+
+	// SecretRef names the Secret with the key "apiKey".
+	SecretRef SecretReference `json:"secretRef"`
+
+	// BaseURL replaces the vendor's own API address.
+	// +optional
+	BaseURL URL `json:"baseURL,omitempty"`
+}
+
+// Approvals sets how tools are approved in chat.
+type Approvals struct {
+	// Timeout is how long a request waits before it is denied.
+	// +kubebuilder:default="10m"
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+}
+
+// Limits bounds what users can ask for. Each bound has its message in chat.
+type Limits struct {
+	// QueuedTurns is how many prompts may wait behind the running one in a conversation.
+	// +kubebuilder:default=20
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=200
+	// +optional
+	QueuedTurns int32 `json:"queuedTurns,omitempty"`
+
+	// PromptCharacters is the length of the longest prompt.
+	// +kubebuilder:default=64000
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=200000
+	// +optional
+	PromptCharacters int32 `json:"promptCharacters,omitempty"`
+
+	// MessagesPerMinute is how many messages one user may send to one bot in a minute.
+	// +kubebuilder:default=120
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100000
+	// +optional
+	MessagesPerMinute int32 `json:"messagesPerMinute,omitempty"`
+
+	// TurnDuration is how long a turn may run before it is stopped.
+	// +kubebuilder:default="1h"
+	// +optional
+	TurnDuration Duration `json:"turnDuration,omitempty"`
+
+	// MessageAge is the age past which a prompt that arrives late is not run; its sender is asked instead.
+	// +kubebuilder:default="1h"
+	// +optional
+	MessageAge Duration `json:"messageAge,omitempty"`
+}
+
+// BridgeStatus is what the manager observes of a Bridge.
+type BridgeStatus struct {
+	Observed `json:",inline"`
+
+	// Platforms reports on each bot.
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Platforms []PlatformStatus `json:"platforms,omitempty"`
+}
+
+// PlatformStatus reports on one bot.
+type PlatformStatus struct {
+	// Name is the platform's name in the spec.
+	Name Name `json:"name"`
+
+	// Bot is the bot's handle on the platform.
+	// +optional
+	Bot string `json:"bot,omitempty"`
+
+	// BotID is set while this Bridge serves the bot. It settles who keeps the bot after a restart.
+	// +optional
+	BotID string `json:"botID,omitempty"`
+
+	// Reason is Connected, or why the bot is not.
+	Reason string `json:"reason"`
+
+	// Message explains the reason.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Bridge puts a coding agent in a team's chat.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=parley
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="a Bridge's name is used as a label, so it has at most 63 characters"
+// +kubebuilder:printcolumn:name="Engine",type=string,JSONPath=`.spec.agent.engine`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Bridge struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec BridgeSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status BridgeStatus `json:"status,omitzero"`
+}
+
+// Platform returns the platform of that name, or nil.
+func (b *Bridge) Platform(name Name) *Platform {
+	for i := range b.Spec.Platforms {
+		if b.Spec.Platforms[i].Name == name {
+			return &b.Spec.Platforms[i]
+		}
+	}
+	return nil
+}
+
+// BridgeList is a list of Bridges.
+// +kubebuilder:object:root=true
+type BridgeList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Bridge `json:"items"`
+}

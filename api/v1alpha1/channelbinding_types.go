@@ -1,0 +1,101 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Trigger says which messages in a group start a turn.
+// +kubebuilder:validation:Enum=mentions;all
+type Trigger string
+
+// The values of Trigger.
+const (
+	TriggerMentions Trigger = "mentions"
+	TriggerAll      Trigger = "all"
+)
+
+// ChannelBindingSpec opens one chat or topic to the agent. Unset fields come from the Bridge.
+type ChannelBindingSpec struct {
+	Place `json:",inline"`
+
+	// Suspend refuses new prompts and holds queued ones. A running turn finishes.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Engine is the coding agent in this chat.
+	// +optional
+	Engine Engine `json:"engine,omitempty"`
+
+	// Model is the model in this chat.
+	// +optional
+	Model Model `json:"model,omitempty"`
+
+	// SystemPrompt replaces the Bridge's in this chat.
+	// +kubebuilder:validation:MaxLength=32000
+	// +optional
+	SystemPrompt string `json:"systemPrompt,omitempty"`
+
+	// AllowedUsers narrows the platform's list for this chat. Empty leaves it as it is.
+	// +kubebuilder:validation:MaxItems=1000
+	// +listType=atomic
+	// +optional
+	AllowedUsers []ID `json:"allowedUsers,omitempty"`
+
+	// Trigger says whether a group's messages need a mention or a reply to start a turn.
+	// +kubebuilder:default=mentions
+	// +optional
+	Trigger Trigger `json:"trigger,omitempty"`
+}
+
+// ChannelBindingStatus is what the manager observes of a binding.
+type ChannelBindingStatus struct {
+	Observed `json:",inline"`
+
+	// ChatName is the chat's title, as last seen.
+	// +optional
+	ChatName string `json:"chatName,omitempty"`
+
+	// MovedTo is the chat's id since the platform changed it. The binding serves that chat.
+	// +optional
+	MovedTo ID `json:"movedTo,omitempty"`
+
+	// Engine is the engine in effect.
+	// +optional
+	Engine Engine `json:"engine,omitempty"`
+
+	// LastActivity is when a message was last accepted here, to the minute.
+	// +optional
+	LastActivity *metav1.Time `json:"lastActivity,omitempty"`
+}
+
+// ChannelBinding opens one chat or topic to a Bridge's agent.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=chb,categories=parley
+// +kubebuilder:printcolumn:name="Platform",type=string,JSONPath=`.spec.platform`
+// +kubebuilder:printcolumn:name="Chat",type=string,JSONPath=`.status.chatName`
+// +kubebuilder:printcolumn:name="Engine",type=string,JSONPath=`.status.engine`
+// +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Last activity",type=date,JSONPath=`.status.lastActivity`
+// +kubebuilder:printcolumn:name="Bridge",type=string,JSONPath=`.spec.bridge`,priority=1
+// +kubebuilder:printcolumn:name="Chat ID",type=string,JSONPath=`.spec.chat`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type ChannelBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +kubebuilder:validation:XValidation:rule="!self.chat.matches('^ *[@#]')",message="chat takes the platform's id for the chat, not its name"
+	Spec ChannelBindingSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status ChannelBindingStatus `json:"status,omitzero"`
+}
+
+// Automatic reports whether a first message, rather than a person, created the binding.
+func (b *ChannelBinding) Automatic() bool { return b.Labels[LabelAutomatic] == "true" }
+
+// ChannelBindingList is a list of ChannelBindings.
+// +kubebuilder:object:root=true
+type ChannelBindingList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []ChannelBinding `json:"items"`
+}

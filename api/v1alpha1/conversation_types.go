@@ -1,0 +1,92 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ConversationSpec says where a conversation takes place.
+type ConversationSpec struct {
+	Place `json:",inline"`
+}
+
+// ConversationStatus is the state of a conversation's workspace, pod and sessions.
+type ConversationStatus struct {
+	Observed `json:",inline"`
+
+	// Workspace is the name of the claim, and of the Job while there is one.
+	// +optional
+	Workspace string `json:"workspace,omitempty"`
+
+	// Pod holds the conversation's Lease.
+	// +optional
+	Pod string `json:"pod,omitempty"`
+
+	// Epoch is the Turn of the last /new. Sessions from before it are not resumed.
+	// +optional
+	Epoch string `json:"epoch,omitempty"`
+
+	// Sessions are the engines' sessions in this epoch. The volume has them too.
+	// +listType=map
+	// +listMapKey=engine
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Sessions []Session `json:"sessions,omitempty"`
+
+	// Grants are the latest "Allow for session" decisions in this epoch.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=200
+	// +optional
+	Grants []Grant `json:"grants,omitempty"`
+}
+
+// MaxGrants is how many grants a conversation keeps. The oldest goes first, and is asked for again.
+const MaxGrants = 200
+
+// Session is an engine's session.
+type Session struct {
+	// Engine is the engine that owns the session.
+	Engine string `json:"engine"`
+
+	// ID is the engine's id for it.
+	// +kubebuilder:validation:MaxLength=256
+	ID string `json:"id"`
+}
+
+// Grant lets one kind of request run without asking, in one user's turns.
+type Grant struct {
+	// User asked for the turn in which the grant was made.
+	User string `json:"user"`
+
+	// Key is the engine's digest of what is covered.
+	// +kubebuilder:validation:MaxLength=64
+	Key string `json:"key"`
+}
+
+// Conversation is one thread of work: a workspace, at most one Job, one Lease and its sessions.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=conv,categories=parley
+// +kubebuilder:printcolumn:name="Bridge",type=string,JSONPath=`.spec.bridge`
+// +kubebuilder:printcolumn:name="Platform",type=string,JSONPath=`.spec.platform`
+// +kubebuilder:printcolumn:name="Chat",type=string,JSONPath=`.spec.chat`
+// +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Pod",type=string,JSONPath=`.status.pod`
+// +kubebuilder:printcolumn:name="Thread",type=string,JSONPath=`.spec.thread`,priority=1
+// +kubebuilder:printcolumn:name="Workspace",type=string,JSONPath=`.status.workspace`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Conversation struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +kubebuilder:validation:XValidation:rule="self.bridge == oldSelf.bridge && self.platform == oldSelf.platform",message="a Conversation cannot move to another Bridge or platform"
+	Spec ConversationSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status ConversationStatus `json:"status,omitzero"`
+}
+
+// ConversationList is a list of Conversations.
+// +kubebuilder:object:root=true
+type ConversationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Conversation `json:"items"`
+}

@@ -1,0 +1,231 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TurnStatus has two writers. The Conversation reconciler sets waiting, run, stop, decisions and
+// conclusion; delivery sets approval, receipts and result. Conditions are derived from both.
+type TurnStatus struct {
+	Observed `json:",inline"`
+
+	// Waiting says what keeps the Turn from starting, when that is more than its place in the queue.
+	// +optional
+	Waiting *Explanation `json:"waiting,omitempty"`
+
+	// Run is set before the prompt is sent to a pod. The Turn then never goes to another.
+	// +optional
+	Run *Run `json:"run,omitempty"`
+
+	// StoppedBy is set when someone has asked to stop the run.
+	// +optional
+	StoppedBy *Sender `json:"stoppedBy,omitempty"`
+
+	// Decisions are the latest verdicts, each stored before it is sent to the pod.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=50
+	// +optional
+	Decisions []RecordedDecision `json:"decisions,omitempty"`
+
+	// Conclusion is how the manager ended the Turn without an engine: a command's reply, or a failure.
+	// +optional
+	Conclusion *Conclusion `json:"conclusion,omitempty"`
+
+	// Approval is the last request put to the chat. Requests are put one at a time.
+	// +optional
+	Approval *Approval `json:"approval,omitempty"`
+
+	// Receipts record what has been sent to the chat.
+	// +optional
+	Receipts Receipts `json:"receipts,omitzero"`
+
+	// Result is set once the Turn has ended in the chat, or never can.
+	// +optional
+	Result *Result `json:"result,omitempty"`
+}
+
+// MaxDecisions is how many verdicts a Turn keeps.
+const MaxDecisions = 50
+
+// Explanation is a state with its cause.
+type Explanation struct {
+	// Reason is a stable name for the cause.
+	Reason string `json:"reason"`
+
+	// Message explains it to a person.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Run says where and when a prompt runs.
+type Run struct {
+	// Pod is the pod that was given the prompt.
+	Pod string `json:"pod"`
+
+	// StartedAt is when it was given.
+	StartedAt metav1.MicroTime `json:"startedAt"`
+
+	// Timeout is how long it may run.
+	Timeout Duration `json:"timeout"`
+}
+
+// RecordedDecision is a verdict that took effect.
+type RecordedDecision struct {
+	Ruling `json:",inline"`
+
+	// By is who decided. The manager's own verdicts have nobody.
+	// +optional
+	By *Sender `json:"by,omitempty"`
+
+	// Turn is the Turn that carried the decision.
+	// +optional
+	Turn string `json:"turn,omitempty"`
+}
+
+// Outcome is how a Turn ended.
+// +kubebuilder:validation:Enum=Answered;Stopped;TimedOut;Failed;Refused
+type Outcome string
+
+// The values of Outcome.
+const (
+	OutcomeAnswered Outcome = "Answered"
+	OutcomeStopped  Outcome = "Stopped"
+	OutcomeTimedOut Outcome = "TimedOut"
+	OutcomeFailed   Outcome = "Failed"
+	OutcomeRefused  Outcome = "Refused"
+)
+
+// Conclusion is the manager's own end to a Turn.
+type Conclusion struct {
+	// Outcome is how the Turn ended.
+	Outcome Outcome `json:"outcome"`
+
+	// Message is sent to the chat as plain text. Empty sends nothing.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Approval is a request to run a tool.
+type Approval struct {
+	// Number counts requests within the Turn.
+	Number int32 `json:"number"`
+
+	// Tool is the tool's name.
+	Tool string `json:"tool"`
+
+	// Grant is the key that "Allow for session" would store. Empty if that is not on offer.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Grant string `json:"grant,omitempty"`
+
+	// ExpiresAt is when the request is denied.
+	ExpiresAt metav1.MicroTime `json:"expiresAt"`
+
+	// Message is the id of the chat message with the buttons.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// PostedAt is when that message was sent.
+	// +optional
+	PostedAt *metav1.Time `json:"postedAt,omitempty"`
+
+	// Undeliverable is why the request could not be sent.
+	// +optional
+	Undeliverable string `json:"undeliverable,omitempty"`
+
+	// Withdrawn is true if the engine stopped waiting before anyone decided.
+	// +optional
+	Withdrawn bool `json:"withdrawn,omitempty"`
+}
+
+// Receipts record what has been sent to the chat, so that another manager can carry on.
+type Receipts struct {
+	// Progress is the id of the live progress message.
+	// +optional
+	Progress string `json:"progress,omitempty"`
+
+	// Answer holds the ids of the answer's parts, in order.
+	// +listType=atomic
+	// +optional
+	Answer []string `json:"answer,omitempty"`
+
+	// NotBefore is the end of a wait that the platform asked for.
+	// +optional
+	NotBefore *metav1.MicroTime `json:"notBefore,omitempty"`
+
+	// Uncertain counts sends of the next part that may have arrived, but whose response was lost.
+	// +optional
+	Uncertain int32 `json:"uncertain,omitempty"`
+}
+
+// Result is how a Turn ended.
+type Result struct {
+	// Outcome is how the work ended.
+	Outcome Outcome `json:"outcome"`
+
+	// Message is the cause of an outcome other than an answer.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Undelivered is why the chat could not be told.
+	// +optional
+	Undelivered string `json:"undelivered,omitempty"`
+
+	// Session is the engine's session.
+	// +optional
+	Session string `json:"session,omitempty"`
+
+	// Usage is what the Turn cost.
+	// +optional
+	Usage *Usage `json:"usage,omitempty"`
+
+	// FinishedAt is when the Turn ended.
+	FinishedAt metav1.MicroTime `json:"finishedAt"`
+}
+
+// Usage is what a Turn cost, as its engine counts it.
+type Usage struct {
+	// InputTokens were read by the model, apart from its cache.
+	// +optional
+	InputTokens int64 `json:"inputTokens,omitempty"`
+
+	// OutputTokens were written by the model.
+	// +optional
+	OutputTokens int64 `json:"outputTokens,omitempty"`
+
+	// CacheReadTokens were read from the model's cache.
+	// +optional
+	CacheReadTokens int64 `json:"cacheReadTokens,omitempty"`
+
+	// CacheWriteTokens were written to the model's cache.
+	// +optional
+	CacheWriteTokens int64 `json:"cacheWriteTokens,omitempty"`
+
+	// CostMicroUSD is the cost in millionths of a US dollar.
+	// +optional
+	CostMicroUSD int64 `json:"costMicroUSD,omitempty"`
+}
+
+// Finished reports whether the Turn has left its conversation's queue.
+func (t *Turn) Finished() bool { return t.Status.Result != nil }
+
+// Open reports whether the Turn still waits to run, or runs.
+func (t *Turn) Open() bool { return t.Status.Result == nil && t.Status.Conclusion == nil }
+
+// DecisionOn returns the verdict on an approval request, or nil.
+func (s *TurnStatus) DecisionOn(approval int32) *RecordedDecision {
+	for i := range s.Decisions {
+		if s.Decisions[i].Approval == approval {
+			return &s.Decisions[i]
+		}
+	}
+	return nil
+}
+
+// PendingApproval returns the request that waits for a verdict, or nil.
+func (t *Turn) PendingApproval() *Approval {
+	approval := t.Status.Approval
+	if approval == nil || approval.Withdrawn || !t.Open() || t.Status.StoppedBy != nil ||
+		t.Status.DecisionOn(approval.Number) != nil {
+		return nil
+	}
+	return approval
+}

@@ -1,0 +1,146 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TurnSpec is one accepted prompt, command or decision.
+// +kubebuilder:validation:XValidation:rule="[has(self.prompt), has(self.command), has(self.decision)].exists_one(x, x)",message="a Turn has exactly one of prompt, command and decision"
+// +kubebuilder:validation:XValidation:rule="self.conversation == oldSelf.conversation && self.source == oldSelf.source && self.receivedAt == oldSelf.receivedAt",message="a Turn's conversation, source and time cannot change"
+// +kubebuilder:validation:XValidation:rule="has(self.prompt) == has(oldSelf.prompt) && (!has(self.prompt) || oldSelf.prompt.startsWith(self.prompt))",message="a prompt cannot change; it is only cut to an excerpt when the Turn has finished"
+type TurnSpec struct {
+	// Conversation is the name of the Conversation, which the manager creates if it is missing.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="must be the name of a Conversation"
+	Conversation string `json:"conversation"`
+
+	// Source is where the Turn came from, and where its answer goes.
+	Source Source `json:"source"`
+
+	// ReceivedAt orders the Turn in its conversation.
+	ReceivedAt metav1.MicroTime `json:"receivedAt"`
+
+	// Prompt is text for the agent. A finished Turn keeps only its beginning.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=200000
+	// +optional
+	Prompt string `json:"prompt,omitempty"`
+
+	// Command is an order to Parley itself.
+	// +optional
+	Command *Command `json:"command,omitempty"`
+
+	// Decision answers an approval request.
+	// +optional
+	Decision *Decision `json:"decision,omitempty"`
+}
+
+// Source is the message or click behind a Turn.
+type Source struct {
+	Place `json:",inline"`
+
+	// Direct is true in a chat between the bot and one person.
+	// +optional
+	Direct bool `json:"direct,omitempty"`
+
+	// Message is the platform's id for the message. A click has none.
+	// +optional
+	Message ID `json:"message,omitempty"`
+
+	// Sender is who wrote or clicked.
+	Sender Sender `json:"sender"`
+
+	// SentAt is the platform's time for the message.
+	// +optional
+	SentAt *metav1.Time `json:"sentAt,omitempty"`
+}
+
+// Sender is a person on a platform.
+type Sender struct {
+	// ID is the platform's id for the person.
+	ID ID `json:"id"`
+
+	// Name is the person's display name.
+	// +kubebuilder:validation:MaxLength=128
+	// +optional
+	Name string `json:"name,omitempty"`
+}
+
+// Command is an order to Parley itself.
+type Command struct {
+	// Name is the command, without its slash.
+	// +kubebuilder:validation:Enum=start;help;status;new;stop
+	Name string `json:"name"`
+
+	// Target is the Turn to stop, fixed when the command arrived.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Target string `json:"target,omitempty"`
+}
+
+// Verdict is an answer to an approval request.
+// +kubebuilder:validation:Enum=Allow;AllowForSession;Deny;Expired;Undeliverable
+type Verdict string
+
+// The values of Verdict. The manager itself gives the last two, which deny.
+const (
+	VerdictAllow           Verdict = "Allow"
+	VerdictAllowForSession Verdict = "AllowForSession"
+	VerdictDeny            Verdict = "Deny"
+	VerdictExpired         Verdict = "Expired"
+	VerdictUndeliverable   Verdict = "Undeliverable"
+)
+
+// MaxReasonCharacters bounds the reason for a denial.
+const MaxReasonCharacters = 4096
+
+// Decision answers one approval request of one Turn.
+type Decision struct {
+	// Target is the Turn that asked.
+	// +kubebuilder:validation:MaxLength=253
+	Target string `json:"target"`
+
+	Ruling `json:",inline"`
+}
+
+// Ruling is a verdict on an approval request.
+type Ruling struct {
+	// Approval is the request's number within its Turn.
+	// +kubebuilder:validation:Minimum=1
+	Approval int32 `json:"approval"`
+
+	// Verdict is the answer.
+	Verdict Verdict `json:"verdict"`
+
+	// Reason is passed to the agent with a denial.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	Reason string `json:"reason,omitempty"`
+}
+
+// Turn is an inbox entry, a dedup record and the state of the work that it asks for.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=parley
+// +kubebuilder:selectablefield:JSONPath=`.spec.conversation`
+// +kubebuilder:printcolumn:name="Conversation",type=string,JSONPath=`.spec.conversation`
+// +kubebuilder:printcolumn:name="Sender",type=string,JSONPath=`.spec.source.sender.name`
+// +kubebuilder:printcolumn:name="State",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Command",type=string,JSONPath=`.spec.command.name`,priority=1
+// +kubebuilder:printcolumn:name="Pod",type=string,JSONPath=`.status.run.pod`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Turn struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec TurnSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status TurnStatus `json:"status,omitzero"`
+}
+
+// TurnList is a list of Turns.
+// +kubebuilder:object:root=true
+type TurnList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Turn `json:"items"`
+}

@@ -1,0 +1,48 @@
+package chat
+
+import (
+	"errors"
+	"time"
+)
+
+// Failure says what to do about an adapter's error.
+type Failure uint8
+
+// The kinds of failure.
+const (
+	// Uncertain means that the request may have taken effect: its response was lost.
+	Uncertain Failure = iota
+	// Unavailable means that the request had no effect and may succeed later.
+	Unavailable
+	// RateLimited is Unavailable with a wait that the platform chose.
+	RateLimited
+	// BadFormat means that the platform refused the formatting, and may take plain text.
+	BadFormat
+	// Gone means that the message to edit no longer exists.
+	Gone
+	// Refused means that the request will never succeed, as when the bot is blocked.
+	Refused
+	// Unauthorized means that the credentials are wrong or lack a permission.
+	Unauthorized
+	// Contested means that something else receives the bot's events.
+	Contested
+)
+
+// Error is a classified error from a platform.
+type Error struct {
+	Failure Failure
+	// Message names the cause for a person. It holds no credential.
+	Message string
+	// RetryAfter is the wait of a RateLimited error.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Classify returns err as an *Error. An error that no adapter classified is Uncertain.
+func Classify(err error) *Error {
+	if classified, ok := errors.AsType[*Error](err); ok {
+		return classified
+	}
+	return &Error{Failure: Uncertain, Message: err.Error()}
+}

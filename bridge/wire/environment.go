@@ -1,0 +1,28 @@
+package wire
+
+// The environment that the manager gives a pod's containers.
+const (
+	// EnvSocket is the path of the broker's socket, in a directory that both containers mount.
+	EnvSocket = "PARLEY_SOCKET"
+	// EnvVolume is where the agent container mounts the conversation's volume.
+	EnvVolume = "PARLEY_VOLUME"
+
+	// EnvGatewayAddress is the host and port that the broker dials.
+	EnvGatewayAddress = "PARLEY_GATEWAY_ADDRESS"
+	// EnvGatewayCA is the gateway's CA certificate, as PEM.
+	EnvGatewayCA = "PARLEY_GATEWAY_CA"
+	// EnvTokenFile is the path of the pod-bound token, which the kubelet rotates.
+	EnvTokenFile = "PARLEY_TOKEN_FILE"
+	// EnvProviders is a JSON list of Provider.
+	EnvProviders = "PARLEY_PROVIDERS"
+	// EnvKeysDir is a directory with each provider's key, in a file named after the provider.
+	EnvKeysDir = "PARLEY_KEYS_DIR"
+)
+
+// Provider is a model API that the broker serves.
+type Provider struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// BaseURL is empty for the vendor's own address.
+	BaseURL string `json:"baseURL,omitempty"`
+}

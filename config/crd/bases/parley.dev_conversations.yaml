@@ -1,0 +1,239 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: conversations.parley.dev
+spec:
+  group: parley.dev
+  names:
+    categories:
+    - parley
+    kind: Conversation
+    listKind: ConversationList
+    plural: conversations
+    shortNames:
+    - conv
+    singular: conversation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.bridge
+      name: Bridge
+      type: string
+    - jsonPath: .spec.platform
+      name: Platform
+      type: string
+    - jsonPath: .spec.chat
+      name: Chat
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: State
+      type: string
+    - jsonPath: .status.pod
+      name: Pod
+      type: string
+    - jsonPath: .spec.thread
+      name: Thread
+      priority: 1
+      type: string
+    - jsonPath: .status.workspace
+      name: Workspace
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'Conversation is one thread of work: a workspace, at most one
+          Job, one Lease and its sessions.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ConversationSpec says where a conversation takes place.
+            properties:
+              bridge:
+                description: Bridge is the name of a Bridge in the same namespace.
+                maxLength: 63
+                minLength: 1
+                type: string
+              chat:
+                description: Chat is the platform's id for the chat.
+                maxLength: 64
+                minLength: 1
+                type: string
+              platform:
+                description: Platform is the name of one of that Bridge's platforms.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: a name has lowercase letters, digits and inner dashes
+                  rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+              thread:
+                description: Thread is the platform's id for a topic or thread in
+                  the chat.
+                maxLength: 64
+                minLength: 1
+                type: string
+            required:
+            - bridge
+            - chat
+            - platform
+            type: object
+            x-kubernetes-validations:
+            - message: a Conversation cannot move to another Bridge or platform
+              rule: self.bridge == oldSelf.bridge && self.platform == oldSelf.platform
+          status:
+            default:
+              observedGeneration: -1
+            description: ConversationStatus is the state of a conversation's workspace,
+              pod and sessions.
+            properties:
+              conditions:
+                description: Conditions holds Ready, and Reconciling or Stalled while
+                  true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              epoch:
+                description: Epoch is the Turn of the last /new. Sessions from before
+                  it are not resumed.
+                type: string
+              grants:
+                description: Grants are the latest "Allow for session" decisions in
+                  this epoch.
+                items:
+                  description: Grant lets one kind of request run without asking,
+                    in one user's turns.
+                  properties:
+                    key:
+                      description: Key is the engine's digest of what is covered.
+                      maxLength: 64
+                      type: string
+                    user:
+                      description: User asked for the turn in which the grant was
+                        made.
+                      type: string
+                  required:
+                  - key
+                  - user
+                  type: object
+                maxItems: 200
+                type: array
+                x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  describes.
+                format: int64
+                type: integer
+              pod:
+                description: Pod holds the conversation's Lease.
+                type: string
+              sessions:
+                description: Sessions are the engines' sessions in this epoch. The
+                  volume has them too.
+                items:
+                  description: Session is an engine's session.
+                  properties:
+                    engine:
+                      description: Engine is the engine that owns the session.
+                      type: string
+                    id:
+                      description: ID is the engine's id for it.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - engine
+                  - id
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - engine
+                x-kubernetes-list-type: map
+              workspace:
+                description: Workspace is the name of the claim, and of the Job while
+                  there is one.
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

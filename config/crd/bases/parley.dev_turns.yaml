@@ -1,0 +1,537 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: turns.parley.dev
+spec:
+  group: parley.dev
+  names:
+    categories:
+    - parley
+    kind: Turn
+    listKind: TurnList
+    plural: turns
+    singular: turn
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.conversation
+      name: Conversation
+      type: string
+    - jsonPath: .spec.source.sender.name
+      name: Sender
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: State
+      type: string
+    - jsonPath: .spec.command.name
+      name: Command
+      priority: 1
+      type: string
+    - jsonPath: .status.run.pod
+      name: Pod
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Turn is an inbox entry, a dedup record and the state of the work
+          that it asks for.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: TurnSpec is one accepted prompt, command or decision.
+            properties:
+              command:
+                description: Command is an order to Parley itself.
+                properties:
+                  name:
+                    description: Name is the command, without its slash.
+                    enum:
+                    - start
+                    - help
+                    - status
+                    - new
+                    - stop
+                    type: string
+                  target:
+                    description: Target is the Turn to stop, fixed when the command
+                      arrived.
+                    maxLength: 253
+                    type: string
+                required:
+                - name
+                type: object
+              conversation:
+                description: Conversation is the name of the Conversation, which the
+                  manager creates if it is missing.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: must be the name of a Conversation
+                  rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+              decision:
+                description: Decision answers an approval request.
+                properties:
+                  approval:
+                    description: Approval is the request's number within its Turn.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  reason:
+                    description: Reason is passed to the agent with a denial.
+                    maxLength: 4096
+                    type: string
+                  target:
+                    description: Target is the Turn that asked.
+                    maxLength: 253
+                    type: string
+                  verdict:
+                    description: Verdict is the answer.
+                    enum:
+                    - Allow
+                    - AllowForSession
+                    - Deny
+                    - Expired
+                    - Undeliverable
+                    type: string
+                required:
+                - approval
+                - target
+                - verdict
+                type: object
+              prompt:
+                description: Prompt is text for the agent. A finished Turn keeps only
+                  its beginning.
+                maxLength: 200000
+                minLength: 1
+                type: string
+              receivedAt:
+                description: ReceivedAt orders the Turn in its conversation.
+                format: date-time
+                type: string
+              source:
+                description: Source is where the Turn came from, and where its answer
+                  goes.
+                properties:
+                  bridge:
+                    description: Bridge is the name of a Bridge in the same namespace.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  chat:
+                    description: Chat is the platform's id for the chat.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                  direct:
+                    description: Direct is true in a chat between the bot and one
+                      person.
+                    type: boolean
+                  message:
+                    description: Message is the platform's id for the message. A click
+                      has none.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                  platform:
+                    description: Platform is the name of one of that Bridge's platforms.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: a name has lowercase letters, digits and inner dashes
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                  sender:
+                    description: Sender is who wrote or clicked.
+                    properties:
+                      id:
+                        description: ID is the platform's id for the person.
+                        maxLength: 64
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name is the person's display name.
+                        maxLength: 128
+                        type: string
+                    required:
+                    - id
+                    type: object
+                  sentAt:
+                    description: SentAt is the platform's time for the message.
+                    format: date-time
+                    type: string
+                  thread:
+                    description: Thread is the platform's id for a topic or thread
+                      in the chat.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                required:
+                - bridge
+                - chat
+                - platform
+                - sender
+                type: object
+            required:
+            - conversation
+            - receivedAt
+            - source
+            type: object
+            x-kubernetes-validations:
+            - message: a Turn has exactly one of prompt, command and decision
+              rule: '[has(self.prompt), has(self.command), has(self.decision)].exists_one(x,
+                x)'
+            - message: a Turn's conversation, source and time cannot change
+              rule: self.conversation == oldSelf.conversation && self.source == oldSelf.source
+                && self.receivedAt == oldSelf.receivedAt
+            - message: a prompt cannot change; it is only cut to an excerpt when the
+                Turn has finished
+              rule: has(self.prompt) == has(oldSelf.prompt) && (!has(self.prompt)
+                || oldSelf.prompt.startsWith(self.prompt))
+          status:
+            default:
+              observedGeneration: -1
+            description: |-
+              TurnStatus has two writers. The Conversation reconciler sets waiting, run, stop, decisions and
+              conclusion; delivery sets approval, receipts and result. Conditions are derived from both.
+            properties:
+              approval:
+                description: Approval is the last request put to the chat. Requests
+                  are put one at a time.
+                properties:
+                  expiresAt:
+                    description: ExpiresAt is when the request is denied.
+                    format: date-time
+                    type: string
+                  grant:
+                    description: Grant is the key that "Allow for session" would store.
+                      Empty if that is not on offer.
+                    maxLength: 64
+                    type: string
+                  message:
+                    description: Message is the id of the chat message with the buttons.
+                    type: string
+                  number:
+                    description: Number counts requests within the Turn.
+                    format: int32
+                    type: integer
+                  postedAt:
+                    description: PostedAt is when that message was sent.
+                    format: date-time
+                    type: string
+                  tool:
+                    description: Tool is the tool's name.
+                    type: string
+                  undeliverable:
+                    description: Undeliverable is why the request could not be sent.
+                    type: string
+                  withdrawn:
+                    description: Withdrawn is true if the engine stopped waiting before
+                      anyone decided.
+                    type: boolean
+                required:
+                - expiresAt
+                - number
+                - tool
+                type: object
+              conclusion:
+                description: 'Conclusion is how the manager ended the Turn without
+                  an engine: a command''s reply, or a failure.'
+                properties:
+                  message:
+                    description: Message is sent to the chat as plain text. Empty
+                      sends nothing.
+                    type: string
+                  outcome:
+                    description: Outcome is how the Turn ended.
+                    enum:
+                    - Answered
+                    - Stopped
+                    - TimedOut
+                    - Failed
+                    - Refused
+                    type: string
+                required:
+                - outcome
+                type: object
+              conditions:
+                description: Conditions holds Ready, and Reconciling or Stalled while
+                  true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              decisions:
+                description: Decisions are the latest verdicts, each stored before
+                  it is sent to the pod.
+                items:
+                  description: RecordedDecision is a verdict that took effect.
+                  properties:
+                    approval:
+                      description: Approval is the request's number within its Turn.
+                      format: int32
+                      minimum: 1
+                      type: integer
+                    by:
+                      description: By is who decided. The manager's own verdicts have
+                        nobody.
+                      properties:
+                        id:
+                          description: ID is the platform's id for the person.
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                        name:
+                          description: Name is the person's display name.
+                          maxLength: 128
+                          type: string
+                      required:
+                      - id
+                      type: object
+                    reason:
+                      description: Reason is passed to the agent with a denial.
+                      maxLength: 4096
+                      type: string
+                    turn:
+                      description: Turn is the Turn that carried the decision.
+                      type: string
+                    verdict:
+                      description: Verdict is the answer.
+                      enum:
+                      - Allow
+                      - AllowForSession
+                      - Deny
+                      - Expired
+                      - Undeliverable
+                      type: string
+                  required:
+                  - approval
+                  - verdict
+                  type: object
+                maxItems: 50
+                type: array
+                x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: ObservedGeneration is the generation that the status
+                  describes.
+                format: int64
+                type: integer
+              receipts:
+                description: Receipts record what has been sent to the chat.
+                properties:
+                  answer:
+                    description: Answer holds the ids of the answer's parts, in order.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  notBefore:
+                    description: NotBefore is the end of a wait that the platform
+                      asked for.
+                    format: date-time
+                    type: string
+                  progress:
+                    description: Progress is the id of the live progress message.
+                    type: string
+                  uncertain:
+                    description: Uncertain counts sends of the next part that may
+                      have arrived, but whose response was lost.
+                    format: int32
+                    type: integer
+                type: object
+              result:
+                description: Result is set once the Turn has ended in the chat, or
+                  never can.
+                properties:
+                  finishedAt:
+                    description: FinishedAt is when the Turn ended.
+                    format: date-time
+                    type: string
+                  message:
+                    description: Message is the cause of an outcome other than an
+                      answer.
+                    type: string
+                  outcome:
+                    description: Outcome is how the work ended.
+                    enum:
+                    - Answered
+                    - Stopped
+                    - TimedOut
+                    - Failed
+                    - Refused
+                    type: string
+                  session:
+                    description: Session is the engine's session.
+                    type: string
+                  undelivered:
+                    description: Undelivered is why the chat could not be told.
+                    type: string
+                  usage:
+                    description: Usage is what the Turn cost.
+                    properties:
+                      cacheReadTokens:
+                        description: CacheReadTokens were read from the model's cache.
+                        format: int64
+                        type: integer
+                      cacheWriteTokens:
+                        description: CacheWriteTokens were written to the model's
+                          cache.
+                        format: int64
+                        type: integer
+                      costMicroUSD:
+                        description: CostMicroUSD is the cost in millionths of a US
+                          dollar.
+                        format: int64
+                        type: integer
+                      inputTokens:
+                        description: InputTokens were read by the model, apart from
+                          its cache.
+                        format: int64
+                        type: integer
+                      outputTokens:
+                        description: OutputTokens were written by the model.
+                        format: int64
+                        type: integer
+                    type: object
+                required:
+                - finishedAt
+                - outcome
+                type: object
+              run:
+                description: Run is set before the prompt is sent to a pod. The Turn
+                  then never goes to another.
+                properties:
+                  pod:
+                    description: Pod is the pod that was given the prompt.
+                    type: string
+                  startedAt:
+                    description: StartedAt is when it was given.
+                    format: date-time
+                    type: string
+                  timeout:
+                    description: Timeout is how long it may run.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration from 1s to 168h with a unit of s,
+                        m or h, such as 90s, 15m or 1h30m
+                      rule: self.matches('^([0-9]{1,5}([.][0-9]+)?(ms|s|m|h))+$')
+                        && duration(self) >= duration('1s') && duration(self) <= duration('168h')
+                required:
+                - pod
+                - startedAt
+                - timeout
+                type: object
+              stoppedBy:
+                description: StoppedBy is set when someone has asked to stop the run.
+                properties:
+                  id:
+                    description: ID is the platform's id for the person.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                  name:
+                    description: Name is the person's display name.
+                    maxLength: 128
+                    type: string
+                required:
+                - id
+                type: object
+              waiting:
+                description: Waiting says what keeps the Turn from starting, when
+                  that is more than its place in the queue.
+                properties:
+                  message:
+                    description: Message explains it to a person.
+                    type: string
+                  reason:
+                    description: Reason is a stable name for the cause.
+                    type: string
+                required:
+                - reason
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.conversation
+    served: true
+    storage: true
+    subresources:
+      status: {}
