@@ -53,9 +53,9 @@ type ChannelBindingStatus struct {
 	// +optional
 	ChatName string `json:"chatName,omitempty"`
 
-	// MovedTo is the chat's id since the platform changed it. The binding serves that chat.
+	// Moved records that the platform changed the chat's id. It lapses when the spec names another chat.
 	// +optional
-	MovedTo ID `json:"movedTo,omitempty"`
+	Moved *Move `json:"moved,omitempty"`
 
 	// Engine is the engine in effect.
 	// +optional
@@ -64,6 +64,15 @@ type ChannelBindingStatus struct {
 	// LastActivity is when a message was last accepted here, to the minute.
 	// +optional
 	LastActivity *metav1.Time `json:"lastActivity,omitempty"`
+}
+
+// Move is a change of a chat's id, as when a Telegram group becomes a supergroup.
+type Move struct {
+	// From is the id in the spec.
+	From ID `json:"from"`
+
+	// To is the id now.
+	To ID `json:"to"`
 }
 
 // ChannelBinding opens one chat or topic to a Bridge's agent.
@@ -91,6 +100,15 @@ type ChannelBinding struct {
 
 // Automatic reports whether a first message, rather than a person, created the binding.
 func (b *ChannelBinding) Automatic() bool { return b.Labels[LabelAutomatic] == "true" }
+
+// Place returns where the binding's chat is now.
+func (b *ChannelBinding) Place() Place {
+	place := b.Spec.Place
+	if moved := b.Status.Moved; moved != nil && moved.From.String() == place.Chat.String() {
+		place.Chat = moved.To
+	}
+	return place
+}
 
 // ChannelBindingList is a list of ChannelBindings.
 // +kubebuilder:object:root=true

@@ -84,6 +84,8 @@ const (
 	ConditionReady       = "Ready"
 	ConditionReconciling = "Reconciling"
 	ConditionStalled     = "Stalled"
+	// ConditionProvidersReady says whether every provider of a Bridge has its key.
+	ConditionProvidersReady = "ProvidersReady"
 )
 
 // Labels that the manager sets on what it creates.

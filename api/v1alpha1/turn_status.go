@@ -9,15 +9,15 @@ type TurnStatus struct {
 
 	// Waiting says what keeps the Turn from starting, when that is more than its place in the queue.
 	// +optional
-	Waiting *Explanation `json:"waiting,omitempty"`
+	Waiting *Waiting `json:"waiting,omitempty"`
 
 	// Run is set before the prompt is sent to a pod. The Turn then never goes to another.
 	// +optional
 	Run *Run `json:"run,omitempty"`
 
-	// StoppedBy is set when someone has asked to stop the run.
+	// Stop is set when someone has asked to stop the run.
 	// +optional
-	StoppedBy *Sender `json:"stoppedBy,omitempty"`
+	Stop *Stop `json:"stop,omitempty"`
 
 	// Decisions are the latest verdicts, each stored before it is sent to the pod.
 	// +listType=atomic
@@ -53,6 +53,27 @@ type Explanation struct {
 	// Message explains it to a person.
 	// +optional
 	Message string `json:"message,omitempty"`
+}
+
+// Waiting says why a Turn has not started.
+type Waiting struct {
+	Explanation `json:",inline"`
+
+	// Since is when the Turn began to wait for a pod. A Turn that is held, as by suspend, has none.
+	// +optional
+	Since *metav1.MicroTime `json:"since,omitempty"`
+}
+
+// ReasonStarting is the reason of a wait in which nothing is known to be wrong.
+const ReasonStarting = "Starting"
+
+// Stop is a request to stop a run.
+type Stop struct {
+	// By is who asked.
+	By Sender `json:"by"`
+
+	// At is when.
+	At metav1.MicroTime `json:"at"`
 }
 
 // Run says where and when a prompt runs.
@@ -223,7 +244,7 @@ func (s *TurnStatus) DecisionOn(approval int32) *RecordedDecision {
 // PendingApproval returns the request that waits for a verdict, or nil.
 func (t *Turn) PendingApproval() *Approval {
 	approval := t.Status.Approval
-	if approval == nil || approval.Withdrawn || !t.Open() || t.Status.StoppedBy != nil ||
+	if approval == nil || approval.Withdrawn || !t.Open() || t.Status.Stop != nil ||
 		t.Status.DecisionOn(approval.Number) != nil {
 		return nil
 	}

@@ -132,7 +132,7 @@ type Turn struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec TurnSpec `json:"spec"`
-	// +kubebuilder:default={"observedGeneration":-1}
+	// +kubebuilder:default={"observedGeneration":-1,"conditions":{{"type":"Ready","status":"False","reason":"Queued","message":"","lastTransitionTime":"1970-01-01T00:00:00Z"}}}
 	// +optional
 	Status TurnStatus `json:"status,omitzero"`
 }

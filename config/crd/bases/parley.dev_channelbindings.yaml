@@ -218,12 +218,24 @@ spec:
                   to the minute.
                 format: date-time
                 type: string
-              movedTo:
-                description: MovedTo is the chat's id since the platform changed it.
-                  The binding serves that chat.
-                maxLength: 64
-                minLength: 1
-                type: string
+              moved:
+                description: Moved records that the platform changed the chat's id.
+                  It lapses when the spec names another chat.
+                properties:
+                  from:
+                    description: From is the id in the spec.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                  to:
+                    description: To is the id now.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                required:
+                - from
+                - to
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that the status
                   describes.

@@ -211,6 +211,12 @@ spec:
                 || oldSelf.prompt.startsWith(self.prompt))
           status:
             default:
+              conditions:
+              - lastTransitionTime: "1970-01-01T00:00:00Z"
+                message: ""
+                reason: Queued
+                status: "False"
+                type: Ready
               observedGeneration: -1
             description: |-
               TurnStatus has two writers. The Conversation reconciler sets waiting, run, stop, decisions and
@@ -497,20 +503,31 @@ spec:
                 - startedAt
                 - timeout
                 type: object
-              stoppedBy:
-                description: StoppedBy is set when someone has asked to stop the run.
+              stop:
+                description: Stop is set when someone has asked to stop the run.
                 properties:
-                  id:
-                    description: ID is the platform's id for the person.
-                    maxLength: 64
-                    minLength: 1
+                  at:
+                    description: At is when.
+                    format: date-time
                     type: string
-                  name:
-                    description: Name is the person's display name.
-                    maxLength: 128
-                    type: string
+                  by:
+                    description: By is who asked.
+                    properties:
+                      id:
+                        description: ID is the platform's id for the person.
+                        maxLength: 64
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name is the person's display name.
+                        maxLength: 128
+                        type: string
+                    required:
+                    - id
+                    type: object
                 required:
-                - id
+                - at
+                - by
                 type: object
               waiting:
                 description: Waiting says what keeps the Turn from starting, when
@@ -521,6 +538,11 @@ spec:
                     type: string
                   reason:
                     description: Reason is a stable name for the cause.
+                    type: string
+                  since:
+                    description: Since is when the Turn began to wait for a pod. A
+                      Turn that is held, as by suspend, has none.
+                    format: date-time
                     type: string
                 required:
                 - reason
