@@ -1,0 +1,121 @@
+# `make help` lists the targets. Tools are installed into .tools/ when missing or re-pinned.
+
+CONTROLLER_GEN_VERSION     := v0.23.0
+PROTOC_GEN_GO_VERSION      := v1.36.12
+PROTOC_GEN_GO_GRPC_VERSION := v1.6.2
+GOLANGCI_LINT_VERSION      := 2.12.2
+SETUP_ENVTEST_VERSION      := v0.25.3
+KUBERNETES_VERSION         := 1.34.3
+ETCD_VERSION               := 3.4.16
+# buf and the engines are pinned in the package.json files under hack/tools/.
+
+# One set of compiler settings for every target, so that dependencies are compiled once.
+export CGO_ENABLED := 0
+
+BIN        := .tools/bin
+PINS       := .tools/pins
+ENGINES    := .tools/engines/bin/claude
+GENERATORS := $(BIN)/controller-gen $(BIN)/protoc-gen-go $(BIN)/protoc-gen-go-grpc $(BIN)/buf
+PACKAGES   := ./...
+
+# Kubernetes programs of your own are used as they are.
+ifndef KUBEBUILDER_ASSETS
+KUBERNETES := .tools/k8s/bin/kube-apiserver
+export KUBEBUILDER_ASSETS := $(CURDIR)/.tools/k8s/bin
+endif
+WITH_TOOLS := PATH="$(CURDIR)/.tools/engines/bin:$(KUBEBUILDER_ASSETS):$(CURDIR)/$(BIN):$$PATH"
+
+.DELETE_ON_ERROR:
+.PHONY: help build generate verify vet lint test race demo e2e tools
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build the programs into bin/
+	go build -o bin/ ./cmd/... ./hack/parley-local
+
+# $(call generate,DIR) writes the generated files under DIR, laid out as in the repository.
+define generate
+$(BIN)/controller-gen object crd paths=./api/... output:object:dir=$(1)/api/v1alpha1 output:crd:dir=$(1)/config/crd/bases
+$(BIN)/controller-gen rbac:roleName=parley-manager paths=./controllers/... paths=./cmd/... output:rbac:dir=$(1)/config/rbac
+cd bridge/wire && $(WITH_TOOLS) buf generate --output ../../$(1)/bridge/wire
+endef
+
+generate: $(GENERATORS) ## Regenerate deep copies, CRDs, RBAC and the pod protocol
+	$(call generate,.)
+
+verify: $(GENERATORS) ## Check that generated files and go.mod are current
+	@rm -rf .tools/generated
+	$(call generate,.tools/generated)
+	@cd .tools/generated && for file in $$(find . -type f); do \
+		diff -u "../../$$file" "$$file" || { echo "$$file is out of date: run make generate" >&2; exit 1; }; \
+	done
+	go mod tidy -diff
+
+vet: ## Type-check and vet all code
+	go vet -tags e2e $(PACKAGES)
+
+lint: $(BIN)/golangci-lint ## Lint all code
+	$(BIN)/golangci-lint run $(PACKAGES)
+
+test: tools build ## Run every test that needs no root (PACKAGES=./some/... for fewer)
+	$(WITH_TOOLS) go test -count=1 -timeout 15m $(PACKAGES)
+
+race: tools build ## Run the same tests under the race detector, which needs a C compiler
+	$(WITH_TOOLS) CGO_ENABLED=1 go test -race -count=1 -timeout 30m $(PACKAGES)
+
+# ENV counts only on the command line, since shells use a variable of that name.
+demo: tools build ## Chat with an agent on a local cluster (ENV=file for a real bot and model)
+	@$(WITH_TOOLS) bin/parley-local demo $(if $(filter command,$(origin ENV)),--env-file "$$ENV")
+
+e2e: tools build ## Test the images and manifests on a real kubelet
+	$(WITH_TOOLS) hack/e2e/run
+
+tools: $(KUBERNETES) $(ENGINES) ## Install the Kubernetes programs and engines that tests use
+
+# A pin is an empty file named TOOL@VERSION. A new one makes its tool out of date.
+$(PINS)/%:
+	@mkdir -p $(PINS) $(BIN) && rm -f $(PINS)/$(firstword $(subst @, ,$*))@* && touch $@
+
+MICROMAMBA := $(shell command -v micromamba)
+conda_install = rm -rf $(1) && micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$(CURDIR)/$(1)" $(2)
+go_install = rm -f $@ && GOBIN="$(CURDIR)/$(BIN)" go install $(1)
+
+$(BIN)/controller-gen: $(PINS)/controller-gen@$(CONTROLLER_GEN_VERSION)
+	$(call go_install,sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION))
+
+$(BIN)/protoc-gen-go: $(PINS)/protoc-gen-go@$(PROTOC_GEN_GO_VERSION)
+	$(call go_install,google.golang.org/protobuf/cmd/protoc-gen-go@$(PROTOC_GEN_GO_VERSION))
+
+$(BIN)/protoc-gen-go-grpc: $(PINS)/protoc-gen-go-grpc@$(PROTOC_GEN_GO_GRPC_VERSION)
+	$(call go_install,google.golang.org/grpc/cmd/protoc-gen-go-grpc@$(PROTOC_GEN_GO_GRPC_VERSION))
+
+$(BIN)/setup-envtest: $(PINS)/setup-envtest@$(SETUP_ENVTEST_VERSION)
+	$(call go_install,sigs.k8s.io/controller-runtime/tools/setup-envtest@$(SETUP_ENVTEST_VERSION))
+
+$(BIN)/buf: hack/tools/package.json hack/tools/package-lock.json
+	mkdir -p .tools/buf $(BIN) && cp $^ .tools/buf/
+	cd .tools/buf && npm ci --ignore-scripts --no-audit --no-fund
+	ln -sf ../buf/node_modules/.bin/buf $@ && touch $@
+
+$(ENGINES): $(wildcard hack/tools/engines/*)
+	hack/tools/engines/install .tools/engines
+	@touch $@
+
+ifdef MICROMAMBA
+$(BIN)/golangci-lint: $(PINS)/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	$(call conda_install,.tools/lint,golangci-lint=$(GOLANGCI_LINT_VERSION))
+	ln -sf ../lint/bin/golangci-lint $@ && touch $@
+
+.tools/k8s/bin/kube-apiserver: $(PINS)/kubernetes@$(KUBERNETES_VERSION) $(PINS)/etcd@$(ETCD_VERSION)
+	$(call conda_install,.tools/k8s,kubernetes-server=$(KUBERNETES_VERSION) kubernetes-client=$(KUBERNETES_VERSION) etcd=$(ETCD_VERSION))
+	@touch $@
+else
+$(BIN)/golangci-lint: $(PINS)/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	$(call go_install,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION))
+
+# envtest's archives, which hold etcd and kubectl too, exist for only some patch releases.
+.tools/k8s/bin/kube-apiserver: $(PINS)/kubernetes@$(KUBERNETES_VERSION) | $(BIN)/setup-envtest
+	rm -rf .tools/k8s && mkdir -p $(@D)
+	assets=$$($(BIN)/setup-envtest use $(basename $(KUBERNETES_VERSION)).x --print path) && cp "$$assets"/* $(@D)/
+endif
