@@ -1,0 +1,86 @@
+// Package telegram is the chat adapter for Telegram bots.
+package telegram
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+	"github.com/go-telegram/bot"
+	"github.com/go-telegram/bot/models"
+
+	"github.com/parley-operator/parley/bridge/chat"
+)
+
+const (
+	apiHost  = "api.telegram.org"
+	tokenKey = "token"
+)
+
+// Platform describes Telegram for a chat.Registry. Its adapters are also Typists and Streamers.
+var Platform = chat.Platform{SecretKeys: []string{tokenKey}, Hosts: []string{apiHost}, New: newAdapter}
+
+// tokenShape admits only what is safe in a URL's path, which is where the token travels.
+var tokenShape = regexp.MustCompile(`^\d+:[\w-]+$`)
+
+type adapter struct {
+	sdk    *bot.Bot
+	client *client
+	// endpoint is the URL that a method's name is added to. It holds the token.
+	endpoint string
+	host     string
+	menu     menu
+	log      logr.Logger
+	self     atomic.Pointer[models.User]
+}
+
+var (
+	_ chat.Typist   = (*adapter)(nil)
+	_ chat.Streamer = (*adapter)(nil)
+)
+
+func newAdapter(config chat.Config) (chat.Adapter, error) {
+	token := config.Secrets[tokenKey]
+	if !tokenShape.MatchString(token) {
+		return nil, &chat.Error{
+			Failure: chat.Unauthorized,
+			Message: "the token is not a Telegram bot token: @BotFather gives one as digits, a colon and about 35 characters",
+		}
+	}
+	base := strings.TrimRight(cmp.Or(config.APIURL, "https://"+apiHost), "/")
+	address, err := url.Parse(base)
+	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") {
+		return nil, errors.New("apiURL is not an http or https URL")
+	}
+	client := newClient(token)
+	sdk, err := bot.New(token, bot.WithSkipGetMe(), bot.WithServerURL(base), bot.WithHTTPClient(longPoll, client))
+	if err != nil {
+		return nil, client.classify(err)
+	}
+	return &adapter{
+		sdk:      sdk,
+		client:   client,
+		endpoint: base + "/bot" + token + "/",
+		host:     strings.ToLower(address.Host),
+		menu:     config.Commands,
+		log:      config.Log,
+	}, nil
+}
+
+// Identify implements chat.Adapter.
+func (a *adapter) Identify(ctx context.Context) (chat.Identity, error) {
+	self, err := a.sdk.GetMe(ctx)
+	if err != nil {
+		return chat.Identity{}, a.client.classify(err)
+	}
+	a.self.Store(self)
+	return chat.Identity{ID: a.host + "/" + formatID(self.ID), Handle: "@" + self.Username}, nil
+}
+
+func formatID(id int64) string { return strconv.FormatInt(id, 10) }
