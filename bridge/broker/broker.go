@@ -1,0 +1,128 @@
+// Package broker is the trusted container of an agent's pod. It alone holds the pod's token and the model
+// keys: it relays the runner's stream to the manager, and adds keys to the agent's requests for inference.
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/parley-operator/parley/bridge/wire"
+)
+
+// Config holds the values of the broker's wire.Env variables.
+type Config struct {
+	Socket         string
+	GatewayAddress string
+	GatewayCA      string
+	TokenFile      string
+	Providers      []wire.Provider
+	KeysDir        string
+	Log            logr.Logger
+}
+
+// Serve runs the broker until the runner has gone or the manager dismisses the pod. Cancelling ctx ends it
+// only if no runner has attached: one that has still needs the broker for its last reports.
+func Serve(ctx context.Context, config Config) error {
+	manager, err := newRelay(config)
+	if err != nil {
+		return err
+	}
+	defer manager.close()
+
+	door := &door{endpoints: &wire.Endpoints{}, left: make(chan struct{})}
+	for _, provider := range config.Providers {
+		endpoint, stop, err := serveModel(provider, config.KeysDir, config.Log)
+		if err != nil {
+			return fmt.Errorf("provider %q: %w", provider.Name, err)
+		}
+		defer stop()
+		door.endpoints.Providers = append(door.endpoints.Providers, endpoint)
+	}
+	if door.listener, err = listen(config.Socket); err != nil {
+		return err
+	}
+
+	server := grpc.NewServer(grpc.MaxRecvMsgSize(wire.MaxMessageBytes))
+	wire.RegisterBrokerServer(server, door)
+	wire.RegisterGatewayServer(server, manager)
+	defer server.Stop()
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(door.listener) }()
+
+	for interrupted := ctx.Done(); ; {
+		select {
+		case <-interrupted:
+			if door.shut() {
+				return nil
+			}
+			interrupted = nil
+		case err := <-served:
+			if door.shut() {
+				return fmt.Errorf("serving the socket: %w", err)
+			}
+		case <-door.left:
+			config.Log.Info("The runner has gone")
+			return nil
+		case err := <-manager.dismissed:
+			config.Log.Info("The manager no longer wants this pod", "reason", status.Convert(err).Message())
+			return nil
+		}
+	}
+}
+
+// listen opens the socket to the pod's group, since the runner has another user.
+func listen(path string) (net.Listener, error) {
+	if limit := len(syscall.RawSockaddrUnix{}.Path); len(path) >= limit {
+		return nil, fmt.Errorf("the socket's path must be shorter than %d bytes: %s", limit, path)
+	}
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(path, 0o660); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
+}
+
+// door admits one runner, ever.
+type door struct {
+	wire.UnimplementedBrokerServer
+	listener  net.Listener
+	endpoints *wire.Endpoints
+	closed    atomic.Bool
+	left      chan struct{}
+}
+
+// shut removes the socket, and reports whether it was still there. The agent shares the runner's user, and
+// could otherwise connect and speak for the pod.
+func (d *door) shut() bool {
+	if d.closed.Swap(true) {
+		return false
+	}
+	_ = d.listener.Close()
+	return true
+}
+
+// Attach implements wire.BrokerServer.
+func (d *door) Attach(_ *wire.AttachRequest, stream wire.Broker_AttachServer) error {
+	if !d.shut() {
+		return status.Error(codes.FailedPrecondition, "this broker takes no further runner")
+	}
+	defer close(d.left)
+	if err := stream.Send(d.endpoints); err != nil {
+		return err
+	}
+	<-stream.Context().Done()
+	return nil
+}

@@ -1,0 +1,146 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/parley-operator/parley/bridge/wire"
+)
+
+// Why a run is ended from outside.
+var (
+	errStopped     = errors.New("stopped")
+	errTimedOut    = errors.New("timed out")
+	errInterrupted = errors.New("interrupted")
+
+	outcomes = map[error]wire.Completed_Outcome{
+		errStopped:     wire.Completed_OUTCOME_STOPPED,
+		errTimedOut:    wire.Completed_OUTCOME_TIMED_OUT,
+		errInterrupted: wire.Completed_OUTCOME_INTERRUPTED,
+	}
+)
+
+// run is one turn, and the engine.Host that takes its events. It keeps the protocol's promises whatever the
+// engine does: one Started first, one Completed last, and nothing invalid or unbounded between them.
+type run struct {
+	id string
+	// ctx ends when the run must stop, with one of the causes above, or has completed.
+	ctx  context.Context
+	stop context.CancelCauseFunc
+	// done is closed once Completed is in the log.
+	done    chan struct{}
+	changed func()
+
+	mu        sync.Mutex
+	log       eventLog
+	started   *wire.Started
+	approvals approvals
+}
+
+// newRun starts a run's clock. It calls changed after every event.
+func newRun(order *wire.Run, changed func()) *run {
+	r := &run{id: order.GetId(), done: make(chan struct{}), changed: changed, approvals: newApprovals(order.GetGrants())}
+	r.ctx, r.stop = context.WithCancelCause(context.Background())
+	if millis := order.GetTimeoutMillis(); millis > 0 {
+		timer := time.AfterFunc(time.Duration(millis)*time.Millisecond, func() { r.stop(errTimedOut) })
+		context.AfterFunc(r.ctx, func() { timer.Stop() })
+	}
+	return r
+}
+
+// Started implements engine.Host.
+func (r *run) Started(started *wire.Started) {
+	r.record(started, func() {})
+}
+
+// Text implements engine.Host.
+func (r *run) Text(delta string) {
+	r.record(nil, func() { r.log.addText(delta) })
+}
+
+// Action implements engine.Host.
+func (r *run) Action(action *wire.Action) {
+	r.record(nil, func() { r.log.addAction(boundedAction(action)) })
+}
+
+// Todos implements engine.Host.
+func (r *run) Todos(todos *wire.Todos) {
+	r.record(nil, func() { r.log.setTodos(boundedTodos(todos)) })
+}
+
+// Notice implements engine.Host.
+func (r *run) Notice(text string) {
+	r.record(nil, func() { r.log.setNotice(clipCause(text, maxLineChars)) })
+}
+
+// complete ends the run. Only the first call counts.
+func (r *run) complete(end *wire.Completed) {
+	r.record(&wire.Started{Session: end.GetSession()}, func() {
+		r.denyAll()
+		var whole answer
+		whole.add(end.GetAnswer())
+		completed := &wire.Completed{
+			Session: r.started.GetSession(),
+			Outcome: r.outcome(end),
+			Answer:  cmp.Or(whole.String(), r.log.text.String()),
+			Error:   clipCause(end.GetError(), maxErrorChars),
+			Usage:   end.GetUsage(),
+		}
+		if completed.GetOutcome() == wire.Completed_OUTCOME_FAILED && completed.GetError() == "" {
+			completed.Error = "the engine failed without saying why"
+		}
+		r.log.add(&wire.Event{Kind: &wire.Event_Completed{Completed: completed}})
+		close(r.done)
+		r.stop(nil)
+	})
+}
+
+// outcome says why the run was ended, which the engine cannot know. An answer that beat the stop stands.
+func (r *run) outcome(end *wire.Completed) wire.Completed_Outcome {
+	if cause, ended := outcomes[context.Cause(r.ctx)]; ended && end.GetOutcome() != wire.Completed_OUTCOME_ANSWERED {
+		return cause
+	}
+	return end.GetOutcome()
+}
+
+func (r *run) completed() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// record makes a change to a run that has not completed. If it is the first, started goes before it.
+func (r *run) record(started *wire.Started, change func()) {
+	defer r.changed()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.completed() {
+		return
+	}
+	if r.started == nil {
+		r.started = &wire.Started{
+			Session:     clip(started.GetSession(), maxNameChars),
+			ResumeLine:  clip(started.GetResumeLine(), maxLineChars),
+			SessionLost: started.GetSessionLost(),
+		}
+		r.log.add(&wire.Event{Kind: &wire.Event_Started{Started: r.started}})
+	}
+	change()
+}
+
+// read returns the events after the cursor, or nil if there are none yet.
+func (r *run) read(at *cursor) *wire.Events {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	batch, more := r.log.read(at)
+	if len(batch) == 0 {
+		return nil
+	}
+	return &wire.Events{Run: r.id, Events: batch, More: more}
+}
