@@ -1,0 +1,9 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - namespace.yaml
+  - manager.yaml
+  - gateway_service.yaml
+  - disruption_budget.yaml
+configurations:
+  - kustomizeconfig.yaml
