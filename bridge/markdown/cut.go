@@ -28,16 +28,13 @@ func (c cut) before(doc Document) Document {
 // after returns what comes after the cut. It changes the block that is cut.
 func (c cut) after(doc Document) Document {
 	doc = doc[c.blocks:]
-	if c.keep == 0 && (c.blocks > 0 || doc[0].Kind != KindTable) {
+	if c.keep == 0 {
 		return doc
 	}
 	b := &doc[0]
 	b.Marker = ""
 	if b.Kind == KindTable {
 		rows := b.Table.Rows
-		if c.resume == len(rows) {
-			return doc[1:]
-		}
 		rows[c.resume-1] = rows[0]
 		b.Table.Rows = rows[c.resume-1:]
 		return doc
@@ -99,17 +96,23 @@ func prefixSpans(spans []Span, limit int) (head []Span, size int, complete bool)
 		if end <= 0 {
 			return spans[:i], size, false
 		}
-		// No character has more than three continuation bytes, even in text that is not UTF-8.
-		for stop := min(end+utf8.UTFMax-1, len(span.Text)); end < stop && !utf8.RuneStart(span.Text[end]); {
-			end++
-		}
-		if end < len(span.Text) {
+		if end = roundUp(span.Text, end); end < len(span.Text) {
 			span.Text = span.Text[:end]
 			return append(spans[:i:i], span), size + end, false
 		}
 		size += len(span.Text)
 	}
 	return spans, size, true
+}
+
+// roundUp moves an offset that is inside a character to its end.
+func roundUp(text string, offset int) int {
+	for start := max(offset-utf8.UTFMax+1, 0); start < offset && offset < len(text); start++ {
+		if _, size := utf8.DecodeRuneInString(text[start:]); start+size > offset {
+			return start + size
+		}
+	}
+	return offset
 }
 
 // size counts a block as prefix does.

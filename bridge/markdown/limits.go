@@ -18,7 +18,9 @@ const (
 	maxNesting = 12
 	// maxMarks is how many inline marks are read in one paragraph, heading or cell.
 	maxMarks = 2000
-	// maxLines is the longest paragraph in which links are read.
+	// linesPerMark is how many lines of a paragraph make each of its links cost one more mark.
+	linesPerMark = 100
+	// maxLines is the longest paragraph in which link definitions are read.
 	maxLines = 500
 	// baseAllowance, plus the source's length, pays for what is repeated without being written out:
 	// the destinations of reference links, the cells of tables and the lists around blank lines.
@@ -119,8 +121,8 @@ func (markCounter) Parse(parent ast.Node, reader text.Reader, pc parser.Context)
 	switch line[0] {
 	case '*', '_': // Each one of a run can open a level of emphasis.
 		b.marks += len(line) - len(bytes.TrimLeft(line, string(line[:1])))
-	case ']': // Goldmark walks the block's lines to close a link.
-		b.marks += 1 + parent.Lines().Len()/maxLines*maxMarks/100
+	case ']': // Goldmark walks all of the block's lines to close a link.
+		b.marks += 1 + parent.Lines().Len()/linesPerMark
 	default:
 		b.marks++
 	}

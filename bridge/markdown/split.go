@@ -130,12 +130,14 @@ func breakText(b Block, limit int) (keep, resume int) {
 	ahead, _, _ := prefixSpans(b.Spans, limit+1)
 	text := textOf(ahead)
 	for _, separator := range []string{"\n", " "} {
+		keep = strings.LastIndex(text, separator)
+		resume = keep + 1
 		if b.Kind == KindCode {
-			if i := strings.LastIndex(text[:limit], separator); i >= limit/4 {
-				return i + 1, i + 1
-			}
-		} else if i := strings.LastIndex(text, separator); i > 0 && i >= limit/4 {
-			return i, i + 1
+			keep = strings.LastIndex(text[:limit], separator) + 1
+			resume = keep
+		}
+		if keep >= limit/4 && !isBlank(text[:keep]) {
+			return keep, resume
 		}
 	}
 	keep = limit
@@ -150,12 +152,13 @@ func (s *splitter) degrade(doc Document, reach int) Document {
 	b := &doc[0]
 	switch {
 	case b.Kind == KindTable:
-		rows := len(b.Table.Rows)
-		if rows > 2 && !crowds(rowSize(b.Table.Rows[0]), reach) {
-			rows = 2
+		if len(b.Table.Rows) <= 2 || crowds(rowSize(b.Table.Rows[0]), reach) {
+			s.split(b.replacedBy(b.Table.Records()))
+			return doc[1:]
 		}
-		s.split(b.replacedBy((&Table{Align: b.Table.Align, Rows: b.Table.Rows[:rows]}).Records()))
-		return cut{keep: rows, resume: rows}.after(doc)
+		firstRow := cut{keep: 2, resume: 2}
+		s.split(b.replacedBy(firstRow.before(doc)[0].Table.Records()))
+		return firstRow.after(doc)
 	case len(b.Spans) > 0 && b.Spans[0].URL != "":
 		for link := range runs(b.Spans, urlOf) {
 			unlink(link)
@@ -163,7 +166,7 @@ func (s *splitter) degrade(doc Document, reach int) Document {
 		}
 	case b.Language != "":
 		b.Language = ""
-	case b.Kind != KindParagraph || b.Quoted || b.Depth != 0 || b.Marker != "" || len(b.Spans) != 1 || b.Spans[0].Style != 0:
+	case !b.bare():
 		*b = Paragraph(Text(strings.TrimPrefix(b.Marker+" "+textOf(unlinked(b.asParagraph().Spans)), " ")))
 	default:
 		_, size := utf8.DecodeRuneInString(b.Spans[0].Text)
@@ -175,4 +178,10 @@ func (s *splitter) degrade(doc Document, reach int) Document {
 		return c.after(doc)
 	}
 	return doc
+}
+
+// bare reports whether a block is text and nothing else.
+func (b Block) bare() bool {
+	return b.Kind == KindParagraph && !b.Quoted && b.Depth == 0 && b.Marker == "" &&
+		len(b.Spans) == 1 && b.Spans[0].Style == 0
 }
