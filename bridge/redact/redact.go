@@ -34,7 +34,7 @@ func spellings(secrets []string) []string {
 	var all []string
 	for _, secret := range secrets {
 		if secret = strings.TrimSpace(secret); len(secret) >= minSecretBytes {
-			all = append(all, secret, url.QueryEscape(secret), url.PathEscape(secret))
+			all = append(all, secret, url.QueryEscape(secret), url.PathEscape(secret), strings.ReplaceAll(secret, "/", `\/`))
 		}
 	}
 	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
