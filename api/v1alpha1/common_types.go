@@ -96,6 +96,8 @@ const (
 	LabelConversation = "parley.dev/conversation"
 	// LabelWorkspace names a Job's and a pod's claim.
 	LabelWorkspace = "parley.dev/workspace"
+	// LabelWarm marks a claim that no conversation has used yet.
+	LabelWarm = "parley.dev/warm"
 	// LabelAutomatic marks a ChannelBinding that a first message created.
 	LabelAutomatic = "parley.dev/automatic"
 	// LabelFinished takes a Turn out of the manager's cache. Its value is the UTC day when it finished.

@@ -1,0 +1,53 @@
+// Package command reads what people type and press: commands, answers to approvals and buttons.
+package command
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/parley-operator/parley/bridge/chat"
+)
+
+// The commands' names.
+const (
+	Start  = "start"
+	Help   = "help"
+	Status = "status"
+	New    = "new"
+	Stop   = "stop"
+)
+
+// Menu lists the commands in the order in which they are offered.
+var Menu = []chat.Command{
+	{Name: New, Description: "Start a new session; the files stay"},
+	{Name: Stop, Description: "Stop the running turn"},
+	{Name: Status, Description: "Show what is running, and the settings"},
+	{Name: Help, Description: "Show how to use this bot"},
+	{Name: Start, Description: "Say hello"},
+}
+
+// Parse returns the command that text begins with, and what follows it. Text that only looks like
+// one, such as a path, has no name.
+func Parse(text string) (name, rest string) {
+	word, rest := firstWord(text)
+	if !strings.HasPrefix(word, "/") && !strings.HasPrefix(word, "!") {
+		return "", ""
+	}
+	name = word[1:]
+	if !slices.ContainsFunc(Menu, func(c chat.Command) bool { return c.Name == name }) {
+		return "", ""
+	}
+	return name, rest
+}
+
+// firstWord folds the first word's case and width, since input methods change both unasked.
+func firstWord(text string) (word, rest string) {
+	word = strings.TrimSpace(text)
+	if end := strings.IndexFunc(word, unicode.IsSpace); end >= 0 {
+		word, rest = word[:end], strings.TrimSpace(word[end:])
+	}
+	return strings.ToLower(width.Fold.String(word)), rest
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	restconfig "sigs.k8s.io/controller-runtime/pkg/client/config"
+	controllerconfig "sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=update,namespace=parley-system
+
+const (
+	leaderLease   = "parley"
+	renewDeadline = 10 * time.Second
+)
+
+func newManager(cfg config) (manager.Manager, error) {
+	rest, err := restconfig.GetConfig()
+	if err != nil {
+		return nil, err
+	}
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	// With the pod as its identity, a restarted container finds the Lease its own and leads at once.
+	lock, err := resourcelock.NewFromKubeconfig(resourcelock.LeasesResourceLock, cfg.Namespace, leaderLease,
+		resourcelock.ResourceLockConfig{Identity: cfg.PodName}, rest, renewDeadline)
+	if err != nil {
+		return nil, err
+	}
+	mgr, err := manager.New(rest, manager.Options{
+		Scheme:     scheme,
+		Cache:      kube.CacheOptions(),
+		Client:     client.Options{FieldOwner: kube.FieldManager, Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}},
+		Controller: controllerconfig.Controller{ReconciliationTimeout: 30 * time.Second},
+
+		LeaderElection:                      true,
+		LeaderElectionID:                    leaderLease,
+		LeaderElectionResourceLockInterface: lock,
+		LeaderElectionReleaseOnCancel:       true,
+		RenewDeadline:                       new(renewDeadline),
+		RetryPeriod:                         new(time.Second),
+
+		HealthProbeBindAddress: cfg.ProbeListen,
+		Metrics:                metrics.Options{BindAddress: "0"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/telegram"
+	"github.com/parley-operator/parley/controllers/binding"
+	"github.com/parley-operator/parley/controllers/bots"
+	"github.com/parley-operator/parley/controllers/bridge"
+	"github.com/parley-operator/parley/controllers/conversation"
+	"github.com/parley-operator/parley/controllers/delivery"
+	"github.com/parley-operator/parley/controllers/gateway"
+	"github.com/parley-operator/parley/controllers/intake"
+	"github.com/parley-operator/parley/controllers/kube"
+	"github.com/parley-operator/parley/controllers/pod"
+	"github.com/parley-operator/parley/controllers/turn"
+	"github.com/parley-operator/parley/controllers/warm"
+)
+
+var platforms = chat.Registry{
+	"telegram": telegram.Platform,
+}
+
+// wire builds the parts and adds them to the manager, which runs them while it leads.
+func wire(ctx context.Context, mgr manager.Manager, cfg config) error {
+	cached, events := mgr.GetClient(), mgr.GetEventRecorder(kube.FieldManager)
+	live, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+	if err != nil {
+		return err
+	}
+	credentials, err := gateway.LoadCredentials(ctx, live, cfg.Namespace)
+	if err != nil {
+		return err
+	}
+	podConfig := pod.Config{Image: cfg.AgentImage, GatewayAddress: cfg.GatewayAddress, GatewayCA: credentials.CA}
+
+	var conversations, pools kube.Waker
+	pods := gateway.NewPods(func(workspace types.NamespacedName) {
+		conversation, pool := kube.Lookup{Reader: mgr.GetCache(), Namespace: workspace.Namespace}.Tenant(ctx, workspace.Name)
+		conversations.Wake(types.NamespacedName{Namespace: workspace.Namespace, Name: conversation})
+		pools.Wake(types.NamespacedName{Namespace: workspace.Namespace, Name: pool})
+	})
+	tasks := kube.NewTasks()
+	out := &delivery.Delivery{Client: cached, Pods: pods, Tasks: tasks}
+	in := &intake.Intake{Client: cached, Live: live, Events: events, Notify: out.Notify}
+	out.Bots = bots.NewSet(platforms, cached, tasks, in.Inbox)
+
+	return errors.Join(
+		kube.AddIndexes(ctx, mgr.GetFieldIndexer()),
+		mgr.Add(tasks),
+		mgr.Add(turn.Sweeper{Live: live}),
+		mgr.Add(&gateway.Server{Listen: cfg.GatewayListen, Certificate: credentials.Certificate, Client: cached, Pods: pods}),
+		(&bridge.Reconciler{Client: cached, Live: live, Events: events, Bots: out.Bots, Platforms: platforms, AllowedHosts: cfg.AllowedAPIHosts}).SetupWithManager(mgr),
+		(&binding.Reconciler{Client: cached, Events: events}).SetupWithManager(mgr),
+		(&conversation.Reconciler{Client: cached, Live: live, Events: events, Config: podConfig, Pods: pods, Linked: &conversations}).SetupWithManager(mgr),
+		(&turn.Reconciler{Client: cached, Events: events, Delivery: out}).SetupWithManager(mgr),
+		(&warm.Reconciler{Client: cached, Config: podConfig, Pods: pods, Connected: &pools}).SetupWithManager(mgr),
+	)
+}

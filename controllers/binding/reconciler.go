@@ -1,0 +1,115 @@
+// Package binding reconciles ChannelBindings: it reports what each does, and lets a declared one take
+// over from an automatic one.
+package binding
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/controllers/bots"
+	"github.com/parley-operator/parley/controllers/kube"
+	"github.com/parley-operator/parley/controllers/settings"
+)
+
+// +kubebuilder:rbac:groups=parley.dev,resources=channelbindings,verbs=get;list;watch;delete
+// +kubebuilder:rbac:groups=parley.dev,resources=channelbindings/status,verbs=patch
+
+// Reconciler reconciles ChannelBindings.
+type Reconciler struct {
+	Client client.Client
+	Events recorder.EventRecorder
+}
+
+// SetupWithManager registers the reconciler.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	lookup := func(o client.Object) kube.Lookup {
+		return kube.Lookup{Reader: mgr.GetCache(), Namespace: o.GetNamespace()}
+	}
+	return builder.ControllerManagedBy(mgr).
+		Named("channelbinding").
+		Watches(&v1alpha1.ChannelBinding{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+			return kube.Requests(lookup(o).BindingsOfChat(ctx, o.(*v1alpha1.ChannelBinding).Place()))
+		})).
+		Watches(&v1alpha1.Conversation{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+			return kube.Requests(lookup(o).BindingsOfChat(ctx, o.(*v1alpha1.Conversation).Spec.Place))
+		})).
+		Watches(&v1alpha1.Bridge{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+			return kube.Requests(lookup(o).BindingsOfBridge(ctx, o.GetName()))
+		})).
+		Complete(reconcile.AsReconciler(r.Client, r))
+}
+
+// Reconcile implements reconcile.ObjectReconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, binding *v1alpha1.ChannelBinding) (reconcile.Result, error) {
+	lookup := kube.Lookup{Reader: r.Client, Namespace: binding.Namespace}
+	governing, err := lookup.Binding(ctx, binding.Place())
+	if err != nil || governing == nil {
+		return reconcile.Result{}, err
+	}
+	if binding.Automatic() && !governing.Automatic() {
+		return reconcile.Result{}, kube.DeleteUnchanged(ctx, r.Client, binding)
+	}
+	bridge, err := kube.Find[v1alpha1.Bridge](ctx, r.Client, binding.Namespace, binding.Spec.Bridge)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	active, err := lookup.ActiveInChat(ctx, binding.Place())
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+
+	before := binding.DeepCopy()
+	if bridge != nil {
+		binding.Status.Engine = settings.Resolve(bridge, binding).Engine.Value
+	}
+	state := stateOf(binding, governing, bridge, active)
+	news := kube.Observe(&binding.Status.Observed, binding.Generation, state)
+	if err := kube.PatchStatus(ctx, r.Client, before, binding); err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	if news && (state.Health == kube.Stalled || state.Health == kube.Paused) {
+		kube.Announce(r.Events, binding, state)
+	}
+	return reconcile.Result{}, nil
+}
+
+func stateOf(binding, governing *v1alpha1.ChannelBinding, bridge *v1alpha1.Bridge, active []v1alpha1.Conversation) kube.State {
+	stalled := func(reason, message string) kube.State {
+		return kube.State{Health: kube.Stalled, Reason: reason, Message: message}
+	}
+	if bridge == nil {
+		return stalled("BridgeNotFound", fmt.Sprintf("Bridge %q does not exist", binding.Spec.Bridge))
+	}
+	platform := bridge.Platform(binding.Spec.Platform)
+	if platform == nil {
+		return stalled("PlatformNotFound", fmt.Sprintf("Bridge %q has no platform named %q", bridge.Name, binding.Spec.Platform))
+	}
+	if governing.Name != binding.Name {
+		return stalled("Duplicate", fmt.Sprintf("the older ChannelBinding %q binds this chat", governing.Name))
+	}
+	if !settings.Access(platform, binding).AllowsChat(binding.Place().Chat.String()) {
+		return stalled("ChatNotAllowed", fmt.Sprintf("the chat is not in allowedChats of platform %q", platform.Name))
+	}
+	if suspender := settings.Suspender(bridge, platform, binding); suspender != "" {
+		return kube.State{Health: kube.Paused, Reason: "Suspended", Message: suspender + " is suspended"}
+	}
+	if !slices.ContainsFunc(bridge.Status.Platforms, func(p v1alpha1.PlatformStatus) bool {
+		return p.Name == platform.Name && p.Reason == bots.ReasonConnected
+	}) {
+		return kube.State{Health: kube.Reconciling, Reason: "NotConnected", Message: fmt.Sprintf("the bot is not connected; Bridge %q says why", bridge.Name)}
+	}
+	thread := binding.Spec.Thread.String()
+	if slices.ContainsFunc(active, func(c v1alpha1.Conversation) bool { return thread == "" || c.Spec.Thread.String() == thread }) {
+		return kube.State{Reason: "Active", Message: "an agent's pod serves this chat"}
+	}
+	return kube.State{Reason: "Idle", Message: "the next message starts an agent"}
+}

@@ -1,0 +1,142 @@
+package bots
+
+import (
+	"context"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/pace"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// Inbox takes what a bot receives.
+type Inbox interface {
+	Message(ctx context.Context, msg chat.Message) error
+	Click(ctx context.Context, click chat.Click) (string, error)
+	Moved(ctx context.Context, from, to string) error
+}
+
+// Set holds the running bots.
+type Set struct {
+	// Changed is woken with the Bridge of a bot whose Status has changed.
+	Changed kube.Waker
+
+	platforms chat.Registry
+	reader    client.Reader
+	inbox     func(*Bot) Inbox
+	tasks     *kube.Tasks
+
+	mu      sync.Mutex
+	entries map[Key]*entry
+	// connected is closed and replaced whenever a bot becomes able to send.
+	connected chan struct{}
+}
+
+type entry struct {
+	key         Key
+	fingerprint string
+	pacer       *pace.Pacer
+	stop        context.CancelFunc
+	stopped     chan struct{}
+
+	// Guarded by Set.mu.
+	bot    *Bot
+	status Status
+}
+
+// NewSet returns an empty set, whose bots run among the tasks and hand what they receive to an inbox.
+func NewSet(platforms chat.Registry, reader client.Reader, tasks *kube.Tasks, inbox func(*Bot) Inbox) *Set {
+	return &Set{
+		platforms: platforms, reader: reader, tasks: tasks, inbox: inbox,
+		entries: map[Key]*entry{}, connected: make(chan struct{}),
+	}
+}
+
+// Sync makes a Bridge's bots match the specs, and returns how each is doing.
+func (s *Set) Sync(bridge types.NamespacedName, specs map[v1alpha1.Name]Spec) map[v1alpha1.Name]Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for key, running := range s.entries {
+		if _, wanted := specs[key.Platform]; key.Bridge == bridge && !wanted {
+			running.stop()
+			delete(s.entries, key)
+		}
+	}
+	statuses := make(map[v1alpha1.Name]Status, len(specs))
+	for name, spec := range specs {
+		key := Key{Bridge: bridge, Platform: name}
+		if running := s.entries[key]; running == nil || running.fingerprint != kube.Fingerprint(spec) {
+			s.entries[key] = s.start(key, spec, running)
+		}
+		statuses[name] = s.entries[key].status
+	}
+	return statuses
+}
+
+// start runs a bot once its predecessor, if any, has let go of the platform.
+func (s *Set) start(key Key, spec Spec, previous *entry) *entry {
+	e := &entry{key: key, fingerprint: kube.Fingerprint(spec), pacer: pace.New(), stopped: make(chan struct{})}
+	e.status.State = kube.State{Health: kube.Reconciling, Reason: ReasonConnecting}
+	var predecessor <-chan struct{}
+	if previous != nil {
+		previous.stop()
+		e.pacer, predecessor = previous.pacer, previous.stopped
+	}
+	e.stop = s.tasks.Go(func(ctx context.Context) {
+		defer close(e.stopped)
+		if predecessor != nil {
+			<-predecessor
+		}
+		s.run(ctx, e, spec)
+	})
+	return e
+}
+
+// Await returns a bot as soon as it can send.
+func (s *Set) Await(ctx context.Context, key Key) (*Bot, error) {
+	for {
+		s.mu.Lock()
+		var bot *Bot
+		if e := s.entries[key]; e != nil {
+			bot = e.bot
+		}
+		connected := s.connected
+		s.mu.Unlock()
+		if bot != nil {
+			return bot, nil
+		}
+		select {
+		case <-connected:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// setBot offers a bot to senders, or withdraws it if nil.
+func (s *Set) setBot(e *entry, bot *Bot) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e.bot = bot
+	if bot == nil {
+		e.status.Identity, e.status.Serving = chat.Identity{}, false
+		return
+	}
+	e.status.Identity = bot.Identity
+	close(s.connected)
+	s.connected = make(chan struct{})
+}
+
+func (s *Set) report(e *entry, state kube.State) {
+	s.mu.Lock()
+	changed := e.status.State != state
+	e.status.State = state
+	s.mu.Unlock()
+	if changed {
+		s.Changed.Wake(e.key.Bridge)
+	}
+}

@@ -1,0 +1,108 @@
+package bridge
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/controllers/bots"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// secrets holds the Secrets that a Bridge refers to, with nil for those that are missing.
+type secrets map[v1alpha1.SecretReference]*corev1.Secret
+
+func (r *Reconciler) readSecrets(ctx context.Context, bridge *v1alpha1.Bridge) (secrets, error) {
+	found := secrets{}
+	for _, platform := range bridge.Spec.Platforms {
+		found[platform.SecretRef] = nil
+	}
+	for _, provider := range bridge.Spec.Providers {
+		found[provider.SecretRef] = nil
+	}
+	for ref := range found {
+		secret, err := kube.Find[corev1.Secret](ctx, r.Live, bridge.Namespace, ref.Name)
+		if err != nil {
+			return nil, fmt.Errorf("read Secret %s: %w", ref.Name, err)
+		}
+		found[ref] = secret
+	}
+	return found, nil
+}
+
+// value returns a key's value without the newline that editors and echo add, or what is wrong with it.
+func (s secrets) value(ref v1alpha1.SecretReference, key string) (string, *kube.State) {
+	secret := s[ref]
+	if secret == nil {
+		return "", stalled("SecretNotFound", "Secret %q does not exist; create it with the key %q", ref.Name, key)
+	}
+	raw, present := secret.Data[key]
+	if value := strings.TrimSpace(string(raw)); value != "" {
+		return value, nil
+	}
+	if present {
+		return "", stalled("SecretKeyMissing", "the key %q of Secret %q is empty", key, ref.Name)
+	}
+	for other := range secret.Data {
+		if strings.EqualFold(other, key) {
+			return "", stalled("SecretKeyMissing", "Secret %q has no key %q; rename its key %q", ref.Name, key, other)
+		}
+	}
+	return "", stalled("SecretKeyMissing", "Secret %q has no key %q", ref.Name, key)
+}
+
+func (r *Reconciler) botSpec(bridge *v1alpha1.Bridge, platform v1alpha1.Platform, secrets secrets) (bots.Spec, *kube.State) {
+	known, ok := r.Platforms[string(platform.Type)]
+	if !ok {
+		return bots.Spec{}, stalled("UnknownPlatform", "this manager is older than the CRDs, and does not know the type %q", platform.Type)
+	}
+	if fault := checkHost(platform.APIURL, slices.Concat(known.Hosts, r.AllowedHosts)); fault != nil {
+		return bots.Spec{}, fault
+	}
+	spec := bots.Spec{
+		Type: platform.Type, APIURL: platform.APIURL, Secrets: map[string]string{},
+		Suspended: bridge.Spec.Suspend || platform.Suspend,
+	}
+	for _, key := range known.SecretKeys {
+		value, fault := secrets.value(platform.SecretRef, key)
+		if fault != nil {
+			return bots.Spec{}, fault
+		}
+		spec.Secrets[key] = value
+	}
+	return spec, nil
+}
+
+// checkHost keeps whoever may write a Bridge from aiming the manager at any host that it can reach.
+func checkHost(apiURL v1alpha1.URL, allowed []string) *kube.State {
+	if apiURL == "" {
+		return nil
+	}
+	parsed, err := url.Parse(string(apiURL))
+	if err != nil {
+		return stalled("APIHostNotAllowed", "apiURL is not an address: %v", err)
+	}
+	if slices.ContainsFunc(allowed, func(host string) bool { return strings.EqualFold(strings.TrimSpace(host), parsed.Hostname()) }) {
+		return nil
+	}
+	return stalled("APIHostNotAllowed", "the apiURL's host %q is not in the manager's PARLEY_ALLOWED_API_HOSTS", parsed.Hostname())
+}
+
+func checkProviders(bridge *v1alpha1.Bridge, secrets secrets) kube.State {
+	for _, provider := range bridge.Spec.Providers {
+		if _, fault := secrets.value(provider.SecretRef, v1alpha1.ProviderKey); fault != nil {
+			fault.Message = fmt.Sprintf("provider %s: %s", provider.Name, fault.Message)
+			return *fault
+		}
+	}
+	return kube.State{Reason: "KeysFound", Message: "every provider has its key"}
+}
+
+func stalled(reason, format string, args ...any) *kube.State {
+	return &kube.State{Health: kube.Stalled, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,143 @@
+// Package bridge reconciles Bridges: it reads their Secrets, runs their bots and reports on both.
+package bridge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/controllers/bots"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// +kubebuilder:rbac:groups=parley.dev,resources=bridges,verbs=get;list;watch
+// +kubebuilder:rbac:groups=parley.dev,resources=bridges/status,verbs=patch
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// Reconciler reconciles Bridges.
+type Reconciler struct {
+	Client client.Client
+	// Live reads Secrets, whose content is never cached.
+	Live      client.Reader
+	Events    recorder.EventRecorder
+	Bots      *bots.Set
+	Platforms chat.Registry
+	// AllowedHosts may be named by an apiURL, besides each platform's own.
+	AllowedHosts []string
+}
+
+// SetupWithManager registers the reconciler.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).
+		For(&v1alpha1.Bridge{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, secret client.Object) []reconcile.Request {
+			return kube.Requests(kube.Lookup{Reader: mgr.GetCache(), Namespace: secret.GetNamespace()}.BridgesWithSecret(ctx, secret.GetName()))
+		})).
+		WatchesRawSource(&r.Bots.Changed).
+		Complete(r)
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	bridge, err := kube.Find[v1alpha1.Bridge](ctx, r.Client, req.Namespace, req.Name)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	if bridge == nil {
+		r.Bots.Sync(req.NamespacedName, nil)
+		return reconcile.Result{}, nil
+	}
+	secrets, err := r.readSecrets(ctx, bridge)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+
+	before := bridge.DeepCopy()
+	providers := checkProviders(bridge, secrets)
+	meta.SetStatusCondition(&bridge.Status.Conditions, providers.Condition(v1alpha1.ConditionProvidersReady, bridge.Generation))
+	state := summarize(bridge, append(r.syncBots(bridge, secrets), providers))
+	news := kube.Observe(&bridge.Status.Observed, bridge.Generation, state)
+	if err := kube.PatchStatus(ctx, r.Client, before, bridge); err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	if news && state.Reason != bots.ReasonConnecting {
+		kube.Announce(r.Events, bridge, state)
+	}
+	return reconcile.Result{}, nil
+}
+
+// syncBots runs a bot for each platform that can have one, and puts each platform's state in status.
+func (r *Reconciler) syncBots(bridge *v1alpha1.Bridge, secrets secrets) []kube.State {
+	specs := map[v1alpha1.Name]bots.Spec{}
+	faults := map[v1alpha1.Name]kube.State{}
+	for _, platform := range bridge.Spec.Platforms {
+		if spec, fault := r.botSpec(bridge, platform, secrets); fault != nil {
+			faults[platform.Name] = *fault
+		} else {
+			specs[platform.Name] = spec
+		}
+	}
+	statuses := r.Bots.Sync(client.ObjectKeyFromObject(bridge), specs)
+
+	previous := bridge.Status.Platforms
+	bridge.Status.Platforms = nil
+	var states []kube.State
+	for _, platform := range bridge.Spec.Platforms {
+		status, running := statuses[platform.Name]
+		if !running {
+			status.State = faults[platform.Name]
+		}
+		bridge.Status.Platforms = append(bridge.Status.Platforms, platformStatus(platform.Name, status, previous))
+		status.Message = strings.TrimSuffix(fmt.Sprintf("platform %s: %s", platform.Name, status.Message), ": ")
+		states = append(states, status.State)
+	}
+	return states
+}
+
+func platformStatus(name v1alpha1.Name, status bots.Status, previous []v1alpha1.PlatformStatus) v1alpha1.PlatformStatus {
+	result := v1alpha1.PlatformStatus{Name: name, Bot: status.Identity.Handle, Reason: status.Reason, Message: status.Message}
+	last := slices.IndexFunc(previous, func(p v1alpha1.PlatformStatus) bool { return p.Name == name })
+	switch {
+	case status.Serving:
+		result.BotID = status.Identity.ID
+	case status.Health == kube.Reconciling && last >= 0:
+		// A Bridge keeps its bot while it reconnects.
+		result.Bot, result.BotID = previous[last].Bot, previous[last].BotID
+	}
+	return result
+}
+
+// summarize takes the reason of the worst state, and the messages of all that are as bad.
+func summarize(bridge *v1alpha1.Bridge, states []kube.State) kube.State {
+	if bridge.Spec.Suspend {
+		return kube.State{Health: kube.Paused, Reason: bots.ReasonSuspended, Message: "spec.suspend is set"}
+	}
+	for _, health := range []kube.Health{kube.Stalled, kube.Reconciling} {
+		worst := slices.DeleteFunc(slices.Clone(states), func(s kube.State) bool { return s.Health != health })
+		if len(worst) == 0 {
+			continue
+		}
+		for _, state := range worst[1:] {
+			worst[0].Message += "; " + state.Message
+		}
+		return worst[0]
+	}
+	if !slices.ContainsFunc(states, func(s kube.State) bool { return s.Reason == bots.ReasonConnected }) {
+		return kube.State{Health: kube.Paused, Reason: bots.ReasonSuspended, Message: "every platform is suspended"}
+	}
+	return kube.State{Reason: bots.ReasonConnected, Message: "listening for messages"}
+}

@@ -1,0 +1,153 @@
+// Package conversation reconciles Conversations: their workspace, Job and Lease, and the order in which
+// their Turns are served. Whatever it tells a pod, it has stored first.
+package conversation
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/controllers/gateway"
+	"github.com/parley-operator/parley/controllers/kube"
+	"github.com/parley-operator/parley/controllers/pod"
+)
+
+// +kubebuilder:rbac:groups=parley.dev,resources=conversations,verbs=get;list;watch;create
+// +kubebuilder:rbac:groups=parley.dev,resources=conversations/status,verbs=patch
+// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=events,verbs=list
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;list;watch;create;patch;delete
+
+// Reconciler reconciles Conversations.
+type Reconciler struct {
+	// Client must read its own writes: a stale read could adopt a second workspace, or rest a busy pod.
+	Client client.Client
+	// Live reads Events, which are not cached.
+	Live   client.Reader
+	Events recorder.EventRecorder
+	Config pod.Config
+	Pods   *gateway.Pods
+	// Linked is woken with a Conversation whose pod has connected, disconnected or reported.
+	Linked *kube.Waker
+
+	mu     sync.Mutex
+	clocks map[types.NamespacedName]*clocks
+}
+
+// clocks time what only a live manager can observe, so they start again with each leader. A
+// manager's own absence then never counts against a pod.
+type clocks struct {
+	watchedSince time.Time
+	idleSince    time.Time
+	silentSince  time.Time
+}
+
+// SetupWithManager registers the reconciler.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	r.clocks = map[types.NamespacedName]*clocks{}
+	cached := mgr.GetCache()
+	byLabel := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+		return kube.Request(o, o.GetLabels()[v1alpha1.LabelConversation])
+	})
+	byWorkspace := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+		conversation, _ := kube.Lookup{Reader: cached, Namespace: o.GetNamespace()}.Tenant(ctx, o.GetLabels()[v1alpha1.LabelWorkspace])
+		return kube.Request(o, conversation)
+	})
+	return builder.ControllerManagedBy(mgr).
+		For(&v1alpha1.Conversation{}).
+		Watches(&v1alpha1.Turn{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+			return kube.Request(o, o.(*v1alpha1.Turn).Spec.Conversation)
+		})).
+		Watches(&v1alpha1.Bridge{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+			return busyInBridge(ctx, kube.Lookup{Reader: cached, Namespace: o.GetNamespace()}, o.GetName())
+		})).
+		Watches(&v1alpha1.ChannelBinding{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
+			return busyInBridge(ctx, kube.Lookup{Reader: cached, Namespace: o.GetNamespace()}, o.(*v1alpha1.ChannelBinding).Spec.Bridge)
+		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&corev1.PersistentVolumeClaim{}, byLabel).
+		Watches(&coordinationv1.Lease{}, byLabel).
+		Watches(&batchv1.Job{}, byWorkspace).
+		Watches(&corev1.Pod{}, byWorkspace).
+		WatchesRawSource(r.Linked).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 32}).
+		Complete(r)
+}
+
+// busyInBridge asks for the Conversations with a pod or a Turn. A change of spec means nothing to the rest.
+func busyInBridge(ctx context.Context, lookup kube.Lookup, bridge string) []reconcile.Request {
+	requests := kube.Requests(lookup.ActiveInBridge(ctx, bridge))
+	turns, err := lookup.TurnsOfBridge(ctx, bridge)
+	if err != nil {
+		log.FromContext(ctx).Error(err, "Cannot list a Bridge's Turns")
+	}
+	for _, turn := range turns {
+		requests = append(requests, kube.Request(turn, turn.Spec.Conversation)...)
+	}
+	return requests
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	p, err := r.begin(ctx, req.NamespacedName)
+	if p == nil {
+		r.keepClocks(req.NamespacedName, nil)
+		return kube.Retry(err)
+	}
+	for _, step := range []func(context.Context) error{
+		p.serveAtOnce,
+		p.settleApproval,
+		p.superviseRun,
+		p.retireJob,
+		p.advanceQueue,
+		p.holdLease,
+		p.instructPod,
+		p.writeStatus,
+	} {
+		if err := step(ctx); err != nil {
+			r.keepClocks(req.NamespacedName, p.clocks)
+			return kube.Retry(err)
+		}
+	}
+	if p.job == nil && len(p.queue) == 0 {
+		p.clocks = nil
+	}
+	r.keepClocks(req.NamespacedName, p.clocks)
+	return reconcile.Result{RequeueAfter: p.again}, nil
+}
+
+func (r *Reconciler) clocksOf(name types.NamespacedName) *clocks {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if known := r.clocks[name]; known != nil {
+		return known
+	}
+	return &clocks{watchedSince: time.Now()}
+}
+
+// keepClocks stores a Conversation's clocks, or drops them if nil, so that an idle one costs no memory.
+func (r *Reconciler) keepClocks(name types.NamespacedName, kept *clocks) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if kept == nil {
+		delete(r.clocks, name)
+		return
+	}
+	r.clocks[name] = kept
+}

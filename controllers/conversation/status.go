@@ -1,0 +1,84 @@
+package conversation
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/controllers/kube"
+	"github.com/parley-operator/parley/controllers/settings"
+)
+
+const reasonStartFailed = "StartFailed"
+
+// writeStatus stores the status if it has changed. An ordinary follow-up changes nothing in it.
+func (p *pass) writeStatus(ctx context.Context) error {
+	status := &p.conversation.Status
+	status.Pod = p.leaseHolder()
+	p.noteSession()
+	state := p.state()
+	news := kube.Observe(&status.Observed, p.conversation.Generation, state)
+	if err := kube.PatchStatus(ctx, p.Client, p.stored, p.conversation); err != nil {
+		return err
+	}
+	p.stored = p.conversation.DeepCopy()
+	if news && state.Reason != v1alpha1.ReasonStarting {
+		kube.Announce(p.Events, p.conversation, state)
+	}
+	return nil
+}
+
+func (p *pass) state() kube.State {
+	head := p.queue.Head()
+	last := meta.FindStatusCondition(p.conversation.Status.Conditions, v1alpha1.ConditionReady)
+	switch {
+	case head != nil && head.Status.Run == nil && head.Status.Conclusion != nil && head.Status.Conclusion.Outcome == v1alpha1.OutcomeFailed:
+		return kube.State{Health: kube.Stalled, Reason: reasonStartFailed, Message: head.Status.Conclusion.Message}
+	case head != nil && head.Open() && head.Status.Waiting != nil:
+		waiting := head.Status.Waiting
+		health := kube.Stalled
+		switch waiting.Reason {
+		case v1alpha1.ReasonStarting:
+			health = kube.Reconciling
+		case reasonSuspended:
+			health = kube.Paused
+		}
+		return kube.State{Health: health, Reason: waiting.Reason, Message: waiting.Message}
+	case p.job != nil:
+		return kube.State{Reason: "Active", Message: "Job " + p.job.Name + " serves this conversation"}
+	case last != nil && last.Reason == reasonStartFailed:
+		// The cause stays in sight until the next attempt.
+		return kube.State{Health: kube.Stalled, Reason: last.Reason, Message: last.Message}
+	default:
+		return kube.State{Reason: "Idle", Message: "The next message starts a Job"}
+	}
+}
+
+// noteSession copies the session that the Lease's holder reports, unless /new has ended it since.
+func (p *pass) noteSession() {
+	if p.link == nil || p.bridge == nil || p.leaseHolder() != p.pod.Name {
+		return
+	}
+	status, reported := &p.conversation.Status, p.link.Heard().Session
+	engine := string(settings.Resolve(p.bridge, p.binding).Engine.Value)
+	if reported.GetId() == "" || reported.GetEngine() != engine || status.Epoch != "" && reported.GetEpoch() != status.Epoch {
+		return
+	}
+	session := v1alpha1.Session{Engine: engine, ID: reported.GetId()}
+	if i := slices.IndexFunc(status.Sessions, func(s v1alpha1.Session) bool { return s.Engine == engine }); i >= 0 {
+		status.Sessions[i] = session
+	} else {
+		status.Sessions = append(status.Sessions, session)
+	}
+}
+
+func (p *pass) session(engine v1alpha1.Engine) string {
+	for _, session := range p.conversation.Status.Sessions {
+		if session.Engine == string(engine) {
+			return session.ID
+		}
+	}
+	return ""
+}

@@ -1,0 +1,173 @@
+package delivery
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/excerpt"
+	"github.com/parley-operator/parley/bridge/markdown"
+	"github.com/parley-operator/parley/bridge/reply"
+	"github.com/parley-operator/parley/bridge/wire"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// answerTimeout is how long an answer holds its pod and its queue while the chat cannot be reached.
+const answerTimeout = 24 * time.Hour
+
+// ending is what is left to say about a Turn, and what to record afterwards.
+type ending struct {
+	// render builds the message. It runs outside the view's lock, as a long answer takes time to parse.
+	render func() markdown.Document
+	result v1alpha1.Result
+	// byEngine is true if the message is the same for every manager, so that the receipts apply to it.
+	byEngine bool
+}
+
+var outcomes = map[wire.Completed_Outcome]v1alpha1.Outcome{
+	wire.Completed_OUTCOME_ANSWERED:  v1alpha1.OutcomeAnswered,
+	wire.Completed_OUTCOME_STOPPED:   v1alpha1.OutcomeStopped,
+	wire.Completed_OUTCOME_TIMED_OUT: v1alpha1.OutcomeTimedOut,
+}
+
+// awaitEnd follows the Turn's run until there is an end to deliver. It returns nil if there is none.
+func (c *courier) awaitEnd(ctx context.Context) *ending {
+	changed := c.watch()
+	followed, unfollow := "", func() {}
+	defer func() { unfollow() }()
+	for {
+		turn := c.turn()
+		if turn.Finished() {
+			return nil
+		}
+		if end := read(c, endingOf); end != nil {
+			return end
+		}
+		if run := turn.Status.Run; run != nil && run.Pod != followed {
+			unfollow()
+			followed = run.Pod
+			unfollow = c.Pods.Follow(types.NamespacedName{Namespace: turn.Namespace, Name: run.Pod}, string(turn.UID), c)
+		}
+		if !changed.wait(ctx, time.Time{}) {
+			return nil
+		}
+	}
+}
+
+func endingOf(v view) *ending {
+	status := v.turn.Status
+	if started, completed := v.run.Started, v.run.Completed; completed != nil && status.Run != nil {
+		var stoppedBy string
+		if status.Stop != nil {
+			stoppedBy = kube.DisplayName(status.Stop.By)
+		}
+		why := reply.Ending(completed, stoppedBy, status.Run.Timeout.Value())
+		return &ending{
+			render: func() markdown.Document { return reply.Final(started, completed, why) },
+			result: resultOf(completed, why), byEngine: true,
+		}
+	}
+	if status.Conclusion == nil {
+		return nil
+	}
+	text, conclusion := v.run.Text(), *status.Conclusion
+	end := &ending{result: v1alpha1.Result{Outcome: conclusion.Outcome}, render: func() markdown.Document {
+		if conclusion.Message == "" {
+			return nil
+		}
+		// What a lost pod had written is all that is left of its work.
+		return append(markdown.Parse(text), reply.Plain(conclusion.Message)...)
+	}}
+	if conclusion.Outcome != v1alpha1.OutcomeAnswered {
+		end.result.Message = conclusion.Message
+	}
+	return end
+}
+
+func resultOf(completed *wire.Completed, why string) v1alpha1.Result {
+	result := v1alpha1.Result{Outcome: v1alpha1.OutcomeFailed, Message: why, Session: excerpt.Prefix(completed.GetSession(), 256)}
+	if outcome, ok := outcomes[completed.GetOutcome()]; ok {
+		result.Outcome = outcome
+	}
+	if usage := completed.GetUsage(); usage != nil {
+		result.Usage = &v1alpha1.Usage{
+			InputTokens: usage.GetInputTokens(), OutputTokens: usage.GetOutputTokens(),
+			CacheReadTokens: usage.GetCacheReadTokens(), CacheWriteTokens: usage.GetCacheWriteTokens(),
+			CostMicroUSD: usage.GetCostMicroUsd(),
+		}
+	}
+	return result
+}
+
+// deliver sends the end of a Turn. The last part's receipt and the result are one write.
+func (c *courier) deliver(ctx context.Context, end *ending) {
+	sending, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	sent, err := c.sendParts(sending, end)
+	if err != nil && ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		end.result.Undelivered = reply.Cause(err.Error())
+	}
+	end.result.FinishedAt = metav1.NowMicro()
+	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.
+		status.Receipts = v1alpha1.Receipts{Progress: status.Receipts.Progress, Answer: sent}
+		status.Waiting, status.Result = nil, &end.result
+	})
+}
+
+// sendParts sends the parts that have no receipt yet, and returns the ids of all that are in the chat.
+func (c *courier) sendParts(ctx context.Context, end *ending) ([]string, error) {
+	doc := end.render()
+	if len(doc) == 0 {
+		return nil, nil
+	}
+	receipts := c.turn().Status.Receipts
+	sent, kind := receipts.Answer, "answer"
+	if !end.byEngine {
+		sent, kind = nil, "conclusion"
+	}
+	parts, err := c.out.split(ctx, doc)
+	state := &attempts{uncertain: receipts.Uncertain}
+	if receipts.NotBefore != nil {
+		state.notBefore = receipts.NotBefore.Time
+	}
+	state.changed = func(*attempts) { c.recordReceipts(ctx, sent, state) }
+
+	var unconfirmed error
+	for i := len(sent); i < len(parts); i++ {
+		msg := c.outgoing(kind, strconv.Itoa(i))
+		msg.Content, msg.Silent = parts[i], i > 0
+		if i > 0 {
+			msg.ReplyTo = ""
+		}
+		id, err := c.out.send(ctx, msg, state)
+		if state.uncertain >= maxUncertain {
+			unconfirmed = err
+		} else if err != nil {
+			return sent, err
+		}
+		sent, state.uncertain = append(sent[:i:i], id), 0
+		if i < len(parts)-1 {
+			c.recordReceipts(ctx, sent, state)
+		}
+	}
+	if unconfirmed != nil {
+		return sent, unconfirmed
+	}
+	return sent, err
+}
+
+func (c *courier) recordReceipts(ctx context.Context, sent []string, state *attempts) {
+	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.
+		status.Receipts.Answer, status.Receipts.Uncertain, status.Receipts.NotBefore = sent, state.uncertain, nil
+		if state.notBefore.After(time.Now()) {
+			status.Receipts.NotBefore = &metav1.MicroTime{Time: state.notBefore}
+		}
+	})
+}

@@ -1,0 +1,181 @@
+package delivery
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/excerpt"
+	"github.com/parley-operator/parley/bridge/markdown"
+	"github.com/parley-operator/parley/bridge/reply"
+	"github.com/parley-operator/parley/bridge/wire"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+const (
+	// requestTimeout is how long one part of a request may fail to send before the tool is denied.
+	requestTimeout = 30 * time.Second
+	// orphanTimeout is the life of a request whose Bridge is gone, and cannot say.
+	orphanTimeout = time.Minute
+)
+
+// putApprovals puts a run's requests to the chat one at a time, so that a typed "1" has one meaning.
+// New ones are put while live lasts; the last is closed even after that.
+func (c *courier) putApprovals(ctx, live context.Context) {
+	changed := c.watch()
+	var closing sync.WaitGroup
+	defer closing.Wait()
+	var last uint32
+	for {
+		request := read(c, func(v view) *wire.Approval { return nextRequest(v, last) })
+		if request == nil {
+			if !changed.wait(live, time.Time{}) {
+				return
+			}
+			continue
+		}
+		last = request.GetId()
+		approval, timeout, err := c.open(ctx, request)
+		if err != nil {
+			return
+		}
+		message := approval.Message
+		if message == "" && approval.Undeliverable == "" {
+			message = c.post(ctx, live, request, timeout)
+		}
+		verdict := c.awaitVerdict(live, changed, request)
+		if ctx.Err() != nil {
+			return
+		}
+		if verdict == nil && live.Err() == nil {
+			_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { status.Approval.Withdrawn = true }) // Its end is noticed above.
+		}
+		if message != "" {
+			closing.Go(func() { c.close(ctx, request, message, verdict) })
+		}
+	}
+}
+
+// nextRequest returns the oldest open request after the last one handled, or nil.
+func nextRequest(v view, last uint32) *wire.Approval {
+	if !v.current {
+		return nil
+	}
+	// An earlier manager has finished with all before the one in the status.
+	if approval := v.turn.Status.Approval; approval != nil {
+		last = max(last, uint32(approval.Number)-1)
+	}
+	i := slices.IndexFunc(v.run.Approvals, func(a *wire.Approval) bool { return a.GetId() > last && int32(a.GetId()) > 0 })
+	if i < 0 {
+		return nil
+	}
+	return v.run.Approvals[i]
+}
+
+// open stores a request before it is shown, so that the quickest press finds it.
+func (c *courier) open(ctx context.Context, request *wire.Approval) (approval v1alpha1.Approval, timeout time.Duration, err error) {
+	timeout = orphanTimeout
+	if bridge := c.bridge(ctx); bridge != nil {
+		timeout = bridge.Spec.Approvals.Timeout.Value()
+	}
+	err = c.record(ctx, func(status *v1alpha1.TurnStatus) {
+		if number := int32(request.GetId()); status.Approval == nil || status.Approval.Number != number {
+			status.Approval = &v1alpha1.Approval{
+				Number: number, Tool: excerpt.Line(request.GetTool(), 128), Grant: excerpt.Prefix(request.GetGrant(), 64),
+				ExpiresAt: metav1.NewMicroTime(time.Now().Add(timeout)),
+			}
+		}
+		approval = *status.Approval
+	})
+	return approval, timeout, err
+}
+
+// post sends a request whole, with the buttons on its last part, and records how that went.
+func (c *courier) post(ctx, live context.Context, request *wire.Approval, timeout time.Duration) string {
+	id, err := c.sendRequest(live, request, timeout)
+	if err != nil && live.Err() != nil {
+		return ""
+	}
+	c.update(func(v *view) { v.posted++ })
+	posted := metav1.Now()
+	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.
+		if err != nil {
+			status.Approval.Undeliverable = reply.Cause(err.Error())
+			return
+		}
+		status.Approval.Message, status.Approval.PostedAt = id, &posted
+	})
+	return id
+}
+
+func (c *courier) sendRequest(ctx context.Context, request *wire.Approval, timeout time.Duration) (id string, err error) {
+	parts, err := c.out.split(ctx, append(reply.Request(request), reply.Instructions(request, timeout)))
+	for i := 0; i < len(parts) && err == nil; i++ {
+		msg := c.outgoing("approval", strconv.Itoa(int(request.GetId())), strconv.Itoa(i))
+		msg.Content, msg.Silent = parts[i], i < len(parts)-1
+		if !msg.Silent {
+			msg.Buttons = reply.ApprovalButtons(string(c.uid), request)
+		}
+		sending, cancel := context.WithCancel(ctx)
+		giveUp := time.AfterFunc(requestTimeout, cancel)
+		// A wait that the platform names is no failure, and expiry bounds it.
+		id, err = c.out.send(sending, msg, &attempts{changed: func(a *attempts) {
+			giveUp.Reset(min(max(0, time.Until(a.notBefore)), timeout) + requestTimeout)
+		}})
+		giveUp.Stop()
+		cancel()
+	}
+	return id, err
+}
+
+// awaitVerdict returns the decision on a request, or nil if it ends without one.
+func (c *courier) awaitVerdict(live context.Context, changed watcher, request *wire.Approval) *v1alpha1.RecordedDecision {
+	for c.turn().Status.DecisionOn(int32(request.GetId())) == nil &&
+		read(c, func(v view) bool { return !v.current || v.run.Approval(request.GetId()) != nil }) &&
+		changed.wait(live, time.Time{}) {
+		continue
+	}
+	// The pod can report a decision's effect before this courier has been shown the decision.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(live), writeTimeout)
+	defer cancel()
+	turn, _ := kube.Find[v1alpha1.Turn](ctx, c.Client, c.name.Namespace, c.name.Name)
+	if turn == nil {
+		return nil
+	}
+	return turn.Status.DecisionOn(int32(request.GetId()))
+}
+
+// close replaces a request's buttons and instructions with what became of it.
+func (c *courier) close(ctx context.Context, request *wire.Approval, message string, decision *v1alpha1.RecordedDecision) {
+	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
+	defer cancel()
+	// The verdict is shorter than the instructions, so this is the part that had the buttons.
+	parts, err := c.out.split(ctx, append(reply.Request(request), markdown.Paragraph(markdown.Bold(describe(decision)))))
+	if err == nil {
+		err = c.out.edit(ctx, message, chat.Outgoing{Content: parts[len(parts)-1]})
+	}
+	if err != nil {
+		log.FromContext(ctx).Info("A settled request keeps its buttons", "cause", err.Error())
+	}
+}
+
+func describe(decision *v1alpha1.RecordedDecision) string {
+	if decision == nil {
+		return "Withdrawn before anyone decided."
+	}
+	if decision.By == nil {
+		return "Denied: nobody decided in time."
+	}
+	return map[v1alpha1.Verdict]string{
+		v1alpha1.VerdictAllow:           "Allowed",
+		v1alpha1.VerdictAllowForSession: "Allowed for the session",
+		v1alpha1.VerdictDeny:            "Denied",
+	}[decision.Verdict] + " by " + excerpt.Line(kube.DisplayName(*decision.By), 40) + "."
+}

@@ -1,0 +1,207 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/reply"
+	"github.com/parley-operator/parley/bridge/wire"
+	"github.com/parley-operator/parley/controllers/bots"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+const (
+	// writeTimeout bounds one write to the API server.
+	writeTimeout = 10 * time.Second
+	// straggleTimeout is how long the answer waits for a preview in flight, which must not land after it.
+	straggleTimeout = 2 * time.Second
+	// tidyTimeout bounds the edits and deletions that follow an answer.
+	tidyTimeout = 2 * time.Minute
+)
+
+var errTurnGone = errors.New("the Turn was deleted")
+
+// courier carries one Turn to its chat. Its lanes run side by side, so that a slow preview never holds
+// up an approval request or the answer.
+type courier struct {
+	*Delivery
+	name   types.NamespacedName
+	uid    types.UID
+	source v1alpha1.Source
+	out    outlet
+	cancel context.CancelFunc
+	done   atomic.Bool
+
+	state    sync.Mutex
+	view     view
+	watchers []chan struct{}
+}
+
+// view is all that the lanes show.
+type view struct {
+	turn *v1alpha1.Turn
+	run  *reply.Run
+	// current is false while the run's events are being replayed.
+	current bool
+	// posted counts the messages sent so far, each of which makes a draft vanish.
+	posted int
+}
+
+func newCourier(d *Delivery, turn *v1alpha1.Turn) *courier {
+	source := turn.Spec.Source
+	return &courier{
+		Delivery: d, name: client.ObjectKeyFromObject(turn), uid: turn.UID, source: source,
+		view: view{turn: turn, run: &reply.Run{}},
+		out: outlet{
+			bots: d.Bots, key: bots.KeyOf(turn.Namespace, source.Place),
+			to: chat.Address{Chat: source.Chat.String(), Thread: source.Thread.String(), Direct: source.Direct},
+		},
+	}
+}
+
+func (c *courier) run(ctx context.Context) {
+	live, endLive := context.WithCancel(ctx)
+	defer endLive()
+	turn := c.turn()
+	progress := &progress{courier: c, id: turn.Status.Receipts.Progress}
+	var previews, messages sync.WaitGroup
+	if turn.Spec.Prompt != "" && turn.Open() {
+		previews.Go(func() { c.showTyping(live) })
+		previews.Go(func() { c.showStream(live) })
+		messages.Go(func() { progress.show(live) })
+		messages.Go(func() { c.putApprovals(ctx, live) })
+	}
+
+	end := c.awaitEnd(ctx)
+	endLive()
+	if end != nil {
+		waitAtMost(&previews, straggleTimeout)
+		c.deliver(ctx, end)
+	}
+	previews.Wait()
+	messages.Wait()
+	if ctx.Err() == nil {
+		progress.remove(ctx)
+	}
+}
+
+func waitAtMost(group *sync.WaitGroup, limit time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	go func() {
+		group.Wait()
+		cancel()
+	}()
+	<-ctx.Done()
+}
+
+// update changes the view, and wakes every lane.
+func (c *courier) update(change func(*view)) {
+	c.state.Lock()
+	defer c.state.Unlock()
+	change(&c.view)
+	for _, watcher := range c.watchers {
+		select {
+		case watcher <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// read lets look at the view, which it must not keep.
+func read[T any](c *courier, look func(view) T) T {
+	c.state.Lock()
+	defer c.state.Unlock()
+	return look(c.view)
+}
+
+func (c *courier) turn() *v1alpha1.Turn {
+	return read(c, func(v view) *v1alpha1.Turn { return v.turn })
+}
+
+func (c *courier) see(turn *v1alpha1.Turn) { c.update(func(v *view) { v.turn = turn }) }
+
+// Rewind implements gateway.Follower.
+func (c *courier) Rewind() { c.update(func(v *view) { v.run, v.current = &reply.Run{}, false }) }
+
+// Take implements gateway.Follower.
+func (c *courier) Take(events *wire.Events) {
+	c.update(func(v *view) {
+		for _, event := range events.GetEvents() {
+			v.run.Apply(event)
+		}
+		v.current = !events.GetMore()
+	})
+}
+
+// watcher is one lane's way to wait for a change in the view.
+type watcher chan struct{}
+
+func (c *courier) watch() watcher {
+	changed := make(chan struct{}, 1)
+	c.state.Lock()
+	defer c.state.Unlock()
+	c.watchers = append(c.watchers, changed)
+	return changed
+}
+
+// wait returns true after a change or at the deadline, if there is one, and false once ctx has ended.
+func (w watcher) wait(ctx context.Context, deadline time.Time) bool {
+	var due <-chan time.Time
+	if !deadline.IsZero() {
+		due = time.After(time.Until(deadline))
+	}
+	select {
+	case <-w:
+	case <-due:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+// record writes delivery's part of the Turn's status. It tries once even during shutdown, since a lost
+// receipt means a second copy.
+func (c *courier) record(ctx context.Context, change func(*v1alpha1.TurnStatus)) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		defer cancel()
+		turn, err := kube.Find[v1alpha1.Turn](ctx, c.Client, c.name.Namespace, c.name.Name)
+		if err == nil && (turn == nil || turn.UID != c.uid) {
+			return struct{}{}, backoff.Permanent(errTurnGone)
+		}
+		if err == nil {
+			err = kube.UpdateTurn(ctx, c.Client, turn, change)
+		}
+		if err != nil && !apierrors.IsConflict(err) {
+			log.FromContext(ctx).Error(err, "Cannot record a delivery")
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: 2 * time.Millisecond, Multiplier: 2, MaxInterval: 5 * time.Second}),
+		backoff.WithMaxElapsedTime(0))
+	return err
+}
+
+// outgoing is a message of this Turn. In a group it replies to the prompt, to show whose it is.
+func (c *courier) outgoing(key ...string) chat.Outgoing {
+	msg := chat.Outgoing{Key: kube.Digest(append(key, c.name.Name)...)}
+	if !c.source.Direct {
+		msg.ReplyTo = c.source.Message.String()
+	}
+	return msg
+}
+
+// bridge returns the Turn's Bridge, or nil if it is gone.
+func (c *courier) bridge(ctx context.Context) *v1alpha1.Bridge {
+	bridge, _ := kube.Find[v1alpha1.Bridge](ctx, c.Client, c.name.Namespace, c.source.Bridge) // The cache fails only on shutdown.
+	return bridge
+}

@@ -1,0 +1,90 @@
+// Package delivery is the way out, and the only sender to chat. Each unfinished Turn has a courier,
+// which shows its progress, puts its approval requests, sends its end and records the receipts.
+//
+// A courier keeps nothing that matters: the pod has the run's events and the Turn has the receipts, so
+// another manager's courier carries on from there.
+package delivery
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/reply"
+	"github.com/parley-operator/parley/controllers/bots"
+	"github.com/parley-operator/parley/controllers/gateway"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// +kubebuilder:rbac:groups=parley.dev,resources=turns/status,verbs=patch
+
+const noticeTimeout = 2 * time.Minute
+
+// Delivery holds the couriers.
+type Delivery struct {
+	Client client.Client
+	Bots   *bots.Set
+	Pods   *gateway.Pods
+	Tasks  *kube.Tasks
+	// Done is woken with a Turn whose courier has nothing left to do.
+	Done kube.Waker
+
+	mu       sync.Mutex
+	couriers map[types.NamespacedName]*courier
+}
+
+// Track shows a Turn's latest state to its courier, which it starts if need be. It reports whether the
+// courier has finished.
+func (d *Delivery) Track(turn *v1alpha1.Turn) (done bool) {
+	name := client.ObjectKeyFromObject(turn)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	c := d.couriers[name]
+	if c != nil && c.uid == turn.UID {
+		c.see(turn)
+		return c.done.Load()
+	}
+	if c != nil {
+		c.cancel()
+	}
+	if d.couriers == nil {
+		d.couriers = map[types.NamespacedName]*courier{}
+	}
+	c = newCourier(d, turn)
+	d.couriers[name] = c
+	c.cancel = d.Tasks.Go(func(ctx context.Context) {
+		c.run(log.IntoContext(ctx, log.Log.WithName("delivery").WithValues("turn", name.String())))
+		c.done.Store(ctx.Err() == nil)
+		d.Done.Wake(name)
+	})
+	return false
+}
+
+// Forget ends the courier of a Turn that has left the cache.
+func (d *Delivery) Forget(name types.NamespacedName) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if c := d.couriers[name]; c != nil {
+		c.cancel()
+		delete(d.couriers, name)
+	}
+}
+
+// Notify sends a short reply that has no Turn. It is tried for a while, and lost if the manager dies.
+func (d *Delivery) Notify(bot bots.Key, to chat.Address, replyTo, text string) {
+	d.Tasks.Go(func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, noticeTimeout)
+		defer cancel()
+		out := outlet{bots: d.Bots, key: bot, to: to}
+		msg := chat.Outgoing{Content: reply.Plain(text), ReplyTo: replyTo, Key: kube.Digest("notice", to.Chat, replyTo)}
+		if _, err := out.send(ctx, msg, &attempts{}); err != nil {
+			log.Log.WithName("delivery").Info("A notice was not delivered", "bridge", bot.Bridge.String(), "cause", err.Error())
+		}
+	})
+}

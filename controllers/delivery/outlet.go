@@ -1,0 +1,172 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/markdown"
+	"github.com/parley-operator/parley/bridge/pace"
+	"github.com/parley-operator/parley/controllers/bots"
+)
+
+const (
+	callTimeout = 20 * time.Second
+	// maxUncertain is how many copies of a message may be in the chat when responses are being lost.
+	maxUncertain = 2
+)
+
+var errUnconfirmed = errors.New("the platform never confirmed the message, which may or may not have arrived")
+
+// outlet makes one bot's calls to one address, at the platform's pace.
+type outlet struct {
+	bots *bots.Set
+	key  bots.Key
+	to   chat.Address
+}
+
+// call makes one attempt when its turn comes. Only the wait ends with ctx: a request in flight is seen
+// through, since cutting it off would leave its fate unknown.
+func (o outlet) call(ctx context.Context, kind chat.Call, priority pace.Priority, attempt func(context.Context, *bots.Bot) error) error {
+	bot, err := o.bots.Await(ctx, o.key)
+	if err != nil {
+		return err
+	}
+	budgets := bot.Budgets(kind, o.to)
+	if err := bot.Pacer.Wait(ctx, budgets, priority); err != nil {
+		return &chat.Error{Failure: chat.Unavailable, Message: "the platform's rate limit left no room"}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	err = attempt(ctx, bot)
+	if err != nil && chat.Classify(err).Failure == chat.RateLimited {
+		bot.Pacer.Hold(budgets, time.Now().Add(chat.Classify(err).RetryAfter))
+	}
+	return err
+}
+
+func (o outlet) split(ctx context.Context, doc markdown.Document) ([]markdown.Document, error) {
+	bot, err := o.bots.Await(ctx, o.key)
+	if err != nil {
+		return nil, err
+	}
+	return bot.Split(doc), nil
+}
+
+// attempts is what one message's earlier attempts mean for the next.
+type attempts struct {
+	notBefore time.Time
+	uncertain int32
+	// changed, if set, stores the two for the next manager.
+	changed func(*attempts)
+}
+
+// send posts a message that must arrive. It gives up when ctx ends or no further attempt can help.
+func (o outlet) send(ctx context.Context, msg chat.Outgoing, state *attempts) (id string, err error) {
+	err = persist(ctx, func() error {
+		if err := o.awaitRetry(ctx, state); err != nil {
+			return err
+		}
+		err := o.call(ctx, chat.CallSend, pace.Needed, func(ctx context.Context, bot *bots.Bot) (err error) {
+			id, err = bot.Send(ctx, o.to, msg)
+			state.note(err)
+			return err
+		})
+		return fallBackToPlain(&msg, err)
+	})
+	return id, err
+}
+
+func (a *attempts) note(err error) {
+	if err == nil {
+		return
+	}
+	switch failure := chat.Classify(err); failure.Failure {
+	case chat.RateLimited:
+		a.notBefore = time.Now().Add(failure.RetryAfter)
+	case chat.Uncertain:
+		a.uncertain++
+	default:
+		return
+	}
+	if a.changed != nil {
+		a.changed(a)
+	}
+}
+
+// awaitRetry spends the one retry after a lost response only when the platform answers again.
+func (o outlet) awaitRetry(ctx context.Context, state *attempts) error {
+	if state.uncertain >= maxUncertain {
+		return backoff.Permanent(errUnconfirmed)
+	}
+	if err := pace.Sleep(ctx, time.Until(state.notBefore)); err != nil || state.uncertain == 0 {
+		return err
+	}
+	bot, err := o.bots.Await(ctx, o.key)
+	if err == nil {
+		_, err = bot.Identify(ctx)
+	}
+	return err
+}
+
+// edit changes a message, and tries until ctx ends.
+func (o outlet) edit(ctx context.Context, id string, msg chat.Outgoing) error {
+	return persist(ctx, func() error {
+		return fallBackToPlain(&msg, o.call(ctx, chat.CallEdit, pace.Spare, func(ctx context.Context, bot *bots.Bot) error {
+			return bot.Edit(ctx, o.to, id, msg)
+		}))
+	})
+}
+
+// remove deletes a message, and tries until ctx ends.
+func (o outlet) remove(ctx context.Context, id string) error {
+	return persist(ctx, func() error {
+		return o.call(ctx, chat.CallDelete, pace.Spare, func(ctx context.Context, bot *bots.Bot) error {
+			return bot.Delete(ctx, o.to, id)
+		})
+	})
+}
+
+// fallBackToPlain turns the first refusal of a message's formatting into a retry without it.
+func fallBackToPlain(msg *chat.Outgoing, err error) error {
+	if err == nil || chat.Classify(err).Failure != chat.BadFormat || msg.Plain {
+		return err
+	}
+	msg.Plain = true
+	return backoff.RetryAfter(0)
+}
+
+// hopeless reports whether repeating a call cannot help. Bad credentials can, as a Secret may be mended.
+func hopeless(err error) bool {
+	failure := chat.Classify(err).Failure
+	return failure == chat.Refused || failure == chat.Gone || failure == chat.BadFormat
+}
+
+func newBackOff() *backoff.ExponentialBackOff {
+	retry := backoff.NewExponentialBackOff()
+	retry.InitialInterval, retry.MaxInterval = 200*time.Millisecond, 15*time.Second
+	return retry
+}
+
+// persist repeats an attempt until it succeeds, is hopeless or ctx ends, and returns its last error.
+func persist(ctx context.Context, attempt func() error) error {
+	var last error
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := attempt()
+		if err != nil && ctx.Err() == nil {
+			last = err
+		}
+		if err != nil && hopeless(err) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(newBackOff()), backoff.WithMaxElapsedTime(0))
+	if err != nil {
+		return cmp.Or(last, err)
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package delivery
+
+import (
+	"context"
+	"time"
+
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/markdown"
+	"github.com/parley-operator/parley/bridge/pace"
+	"github.com/parley-operator/parley/controllers/bots"
+)
+
+// previewing is how an answer is shown while it is being written.
+type previewing uint8
+
+const (
+	notPreviewed previewing = iota
+	// streamed uses the platform's own way.
+	streamed
+	// edited puts the text in the progress message.
+	edited
+)
+
+func (c *courier) previewing(ctx context.Context) previewing {
+	bot, err := c.Bots.Await(ctx, c.out.key)
+	bridge := c.bridge(ctx)
+	if err != nil || bridge == nil {
+		return notPreviewed
+	}
+	if platform := bridge.Platform(c.source.Platform); platform == nil || !*platform.Streaming {
+		return notPreviewed
+	}
+	if streamer, ok := bot.Adapter.(chat.Streamer); ok && streamer.CanStream(c.out.to) {
+		return streamed
+	}
+	return edited
+}
+
+// lastPart returns the end of a document that fits one message, or nil.
+func lastPart(bot *bots.Bot, doc markdown.Document) markdown.Document {
+	parts := bot.Split(doc)
+	if len(parts) == 0 {
+		return nil
+	}
+	return parts[len(parts)-1]
+}
+
+// showTyping shows the indicator at once, and again while the agent works with nothing to show.
+func (c *courier) showTyping(ctx context.Context) {
+	changed := c.watch()
+	for priority := pace.Needed; ; priority = pace.Spare {
+		lasts := time.Duration(0)
+		err := c.out.call(ctx, chat.CallTyping, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
+			if typist, ok := bot.Adapter.(chat.Typist); ok {
+				lasts, err = typist.Typing(ctx, c.out.to)
+			}
+			return err
+		})
+		if err != nil || lasts == 0 || pace.Sleep(ctx, lasts*9/10) != nil {
+			return
+		}
+		for !read(c, func(v view) bool {
+			return v.turn.Status.Run != nil && v.run.Text() == "" && len(v.run.Approvals) == 0
+		}) {
+			if !changed.wait(ctx, time.Time{}) {
+				return
+			}
+		}
+	}
+}
+
+// frame is one state of a streamed preview.
+type frame struct {
+	tail   string
+	posted int
+}
+
+// showStream sends the first text at once, and later text at the platform's pace.
+func (c *courier) showStream(ctx context.Context) {
+	changed := c.watch()
+	if c.previewing(ctx) != streamed {
+		return
+	}
+	latest := func() frame {
+		return read(c, func(v view) frame {
+			if !v.current || v.run.Completed != nil {
+				return frame{}
+			}
+			return frame{v.run.Tail(), v.posted}
+		})
+	}
+	retry := newBackOff()
+	priority := pace.Needed
+	var shown frame
+	var fades time.Time
+	for {
+		if !fades.IsZero() && time.Now().After(fades) {
+			shown, fades = frame{}, time.Time{}
+		}
+		if next := latest(); next.tail == "" || next == shown {
+			if !changed.wait(ctx, fades) {
+				return
+			}
+			continue
+		}
+		var result chat.Streamed
+		err := c.out.call(ctx, chat.CallStream, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
+			shown = latest()
+			result, err = c.stream(ctx, bot, shown.tail)
+			return err
+		})
+		switch {
+		case err != nil && hopeless(err):
+			return
+		case err != nil:
+			shown, result.Pace = frame{}, retry.NextBackOff()
+		case result.Lasts > 0:
+			fades = time.Now().Add(result.Lasts * 4 / 5)
+		}
+		priority = pace.Spare
+		if pace.Sleep(ctx, result.Pace) != nil {
+			return
+		}
+	}
+}
+
+func (c *courier) stream(ctx context.Context, bot *bots.Bot, tail string) (chat.Streamed, error) {
+	streamer, ok := bot.Adapter.(chat.Streamer)
+	content := lastPart(bot, markdown.Parse(tail))
+	if !ok || content == nil {
+		return chat.Streamed{}, nil
+	}
+	return streamer.Stream(ctx, c.out.to, chat.Preview{Key: c.outgoing("preview").Key, Content: content})
+}

@@ -1,0 +1,194 @@
+package delivery
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/markdown"
+	"github.com/parley-operator/parley/bridge/pace"
+	"github.com/parley-operator/parley/bridge/reply"
+	"github.com/parley-operator/parley/controllers/bots"
+)
+
+const (
+	// quietStart spares a quick answer a progress message that would only flicker.
+	quietStart = 3 * time.Second
+	editPace   = time.Second
+	// clockStep is how often the elapsed time alone is worth an edit, in a young turn.
+	clockStep = 5 * time.Second
+)
+
+// progress is the one live message of a Turn, with its Stop button.
+type progress struct {
+	*courier
+	id       string
+	withText bool
+	// sends tells a new message from the deleted one that it replaces.
+	sends int
+}
+
+// report is what a progress message says.
+type report struct {
+	state string
+	// since is zero while the Turn is held, when there is no clock to show.
+	since  time.Time
+	detail markdown.Document
+	tail   string
+	// urgent reports are shown before quietStart has passed.
+	urgent bool
+}
+
+// digest is equal for reports that would look the same but for the clock.
+func (r *report) digest() [3]string { return [3]string{r.state, markdown.Plain(r.detail), r.tail} }
+
+// report returns nil while there is nothing to say.
+func (p *progress) report(v view) *report {
+	switch status := v.turn.Status; {
+	case !v.turn.Open() || v.run.Completed != nil:
+		return nil
+	case status.Run != nil && !v.current && p.id != "":
+		return nil
+	case status.Run != nil:
+		r := &report{state: runState(v), since: status.Run.StartedAt.Time, detail: v.run.Progress()}
+		if p.withText && v.current {
+			r.tail = v.run.Tail()
+		}
+		r.urgent = v.run.Active() || r.tail != ""
+		return r
+	case status.Waiting != nil:
+		r := &report{state: "Waiting", detail: markdown.Document{reply.Remark(status.Waiting.Message)}}
+		r.urgent = status.Waiting.Reason != v1alpha1.ReasonStarting
+		if status.Waiting.Since != nil {
+			r.since = status.Waiting.Since.Time
+		}
+		return r
+	default:
+		return nil
+	}
+}
+
+func runState(v view) string {
+	switch {
+	case v.turn.Status.Stop != nil:
+		return "Stopping"
+	case len(v.run.Approvals) > 0:
+		return "Waiting for approval"
+	default:
+		return "Working"
+	}
+}
+
+// show keeps the message current until ctx ends.
+func (p *progress) show(ctx context.Context) {
+	changed := p.watch()
+	p.withText = p.previewing(ctx) == edited
+	retry := newBackOff()
+	var shown *report
+	var shownAt time.Time
+	for {
+		next := read(p.courier, p.report)
+		if due, ok := p.due(shown, shownAt, next); !ok || time.Now().Before(due) {
+			if !changed.wait(ctx, due) {
+				return
+			}
+			continue
+		}
+		priority := pace.Spare
+		if next.tail != "" && (shown == nil || shown.tail == "") {
+			priority = pace.Needed
+		}
+		pause := time.Duration(0)
+		switch published, err := p.publish(ctx, priority); {
+		case err == nil:
+			shown, shownAt = published, time.Now()
+		case p.id != "" && chat.Classify(err).Failure == chat.Gone:
+			p.id, shown = "", nil
+		case chat.Classify(err).Failure == chat.Refused, p.id == "" && chat.Classify(err).Failure == chat.Uncertain:
+			// Another attempt after a lost response could leave a trail of live messages.
+			return
+		default:
+			pause = retry.NextBackOff()
+		}
+		if pace.Sleep(ctx, pause) != nil {
+			return
+		}
+	}
+}
+
+// due returns when the next report should be published, or false if only a change would call for that.
+func (p *progress) due(shown *report, shownAt time.Time, next *report) (time.Time, bool) {
+	switch {
+	case next == nil:
+		return time.Time{}, false
+	case shown == nil && !next.urgent:
+		return next.since.Add(quietStart), true
+	case shown == nil, shown.tail == "" && next.tail != "":
+		return time.Time{}, true
+	case shown.digest() != next.digest():
+		return shownAt.Add(editPace), true
+	case next.since.IsZero():
+		return time.Time{}, false
+	default:
+		return shownAt.Add(max(clockStep, time.Since(next.since)/20)), true
+	}
+}
+
+// publish sends or edits the message, with the report as it is when the platform's pace allows.
+func (p *progress) publish(ctx context.Context, priority pace.Priority) (published *report, err error) {
+	kind := chat.CallEdit
+	if p.id == "" {
+		kind = chat.CallSend
+	}
+	err = p.out.call(ctx, kind, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
+		if published = read(p.courier, p.report); published == nil {
+			return nil
+		}
+		msg := p.outgoing("progress", strconv.Itoa(p.sends))
+		msg.Content, msg.Buttons, msg.Silent = compose(bot, published), []chat.Button{reply.StopButton(string(p.uid))}, true
+		if kind == chat.CallEdit {
+			return bot.Edit(ctx, p.out.to, p.id, msg)
+		}
+		p.id, err = bot.Send(ctx, p.out.to, msg)
+		return err
+	})
+	if kind == chat.CallSend && p.id != "" {
+		p.sends++
+		p.update(func(v *view) { v.posted++ })
+		_ = p.record(ctx, func(status *v1alpha1.TurnStatus) { status.Receipts.Progress = p.id }) // Removal does not depend on it.
+	}
+	return published, err
+}
+
+// compose puts as much of the text's end above the progress as fits one message.
+func compose(bot *bots.Bot, r *report) markdown.Document {
+	var elapsed time.Duration
+	if !r.since.IsZero() {
+		elapsed = max(0, time.Since(r.since))
+	}
+	footer := append(markdown.Document{reply.Headline(r.state, elapsed)}, r.detail...)
+	text := lastPart(bot, markdown.Parse(r.tail))
+	fits := func(doc markdown.Document) bool { return len(bot.Split(slices.Concat(doc, footer))) == 1 }
+	if len(text) > 0 && fits(nil) {
+		parts := markdown.Split(text, fits)
+		footer = slices.Concat(parts[len(parts)-1], footer)
+	}
+	return lastPart(bot, footer)
+}
+
+// remove deletes the message, which the answer has replaced.
+func (p *progress) remove(ctx context.Context) {
+	if p.id == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
+	defer cancel()
+	if err := p.out.remove(ctx, p.id); err != nil {
+		log.FromContext(ctx).Info("A progress message stays in the chat", "cause", err.Error())
+	}
+}

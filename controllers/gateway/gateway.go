@@ -1,0 +1,108 @@
+// Package gateway holds the streams that agents' pods open to the leader.
+//
+// It only proves which pod is speaking. The Conversation reconciler chooses what a pod is given, and
+// delivery listens to a pod only for the run that it was given, so nothing else that a pod says is heard.
+package gateway
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/parley-operator/parley/bridge/wire"
+)
+
+// Follower takes a run's events. It must not block.
+type Follower interface {
+	// Rewind says that the next events start again from the run's first.
+	Rewind()
+	Take(events *wire.Events)
+}
+
+// Pods are the pods' links, by the pod's name.
+type Pods struct {
+	changed func(workspace types.NamespacedName)
+
+	mu        sync.Mutex
+	links     map[types.NamespacedName]*Link
+	following map[types.NamespacedName]*following
+}
+
+type following struct {
+	run      string
+	follower Follower
+}
+
+// NewPods returns a set with no links. It calls changed with the claim of a pod that connects,
+// disconnects or reports more than events.
+func NewPods(changed func(workspace types.NamespacedName)) *Pods {
+	return &Pods{changed: changed, links: map[types.NamespacedName]*Link{}, following: map[types.NamespacedName]*following{}}
+}
+
+// Link returns a pod's connection, or nil.
+func (p *Pods) Link(pod types.NamespacedName) *Link {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.links[pod]
+}
+
+// Follow hands a run's events to a follower, on this connection and every later one, until it is cancelled.
+func (p *Pods) Follow(pod types.NamespacedName, run string, follower Follower) (cancel func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	f := &following{run: run, follower: follower}
+	p.following[pod] = f
+	if link := p.links[pod]; link != nil {
+		link.follow(f)
+	}
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.following[pod] == f {
+			delete(p.following, pod)
+		}
+	}
+}
+
+// connect registers a pod's new link, which ends its old one.
+func (p *Pods) connect(pod identity) *Link {
+	link := &Link{Since: time.Now(), orders: make(chan *wire.Order, orderBuffer), ended: make(chan struct{})}
+	p.mu.Lock()
+	if old := p.links[pod.name]; old != nil {
+		old.end(errReplaced)
+	}
+	p.links[pod.name] = link
+	if f := p.following[pod.name]; f != nil {
+		link.follow(f)
+	}
+	p.mu.Unlock()
+	p.changed(pod.workspace)
+	return link
+}
+
+func (p *Pods) disconnect(pod identity, link *Link) {
+	p.mu.Lock()
+	if p.links[pod.name] == link {
+		delete(p.links, pod.name)
+	}
+	p.mu.Unlock()
+	p.changed(pod.workspace)
+}
+
+func (p *Pods) receive(pod identity, link *Link, report *wire.Report) {
+	events := report.GetEvents()
+	if events == nil {
+		if link.note(report) {
+			p.changed(pod.workspace)
+		}
+		return
+	}
+	// The lock keeps a replaced link's last events from landing after its successor's Rewind.
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if f := p.following[pod.name]; f != nil && f.run == events.GetRun() && p.links[pod.name] == link {
+		link.note(report)
+		f.follower.Take(events)
+	}
+}

@@ -1,0 +1,161 @@
+package gateway
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/parley-operator/parley/bridge/wire"
+)
+
+const (
+	// orderBuffer holds all the orders that can be due at once, several times over.
+	orderBuffer = 256
+	// maxSessionBytes fits in a Conversation's status.
+	maxSessionBytes = 256
+)
+
+var (
+	errReplaced  = status.Error(codes.Aborted, "the pod has opened another stream")
+	errNotRead   = status.Error(codes.ResourceExhausted, "the pod does not read its orders")
+	errDismissed = status.Error(codes.PermissionDenied, "the pod is no longer wanted")
+)
+
+// Link is one connection of one pod. Its methods never block: each says what should hold, and sends
+// only what this connection has not been told yet.
+type Link struct {
+	// Since is when the pod connected.
+	Since time.Time
+
+	orders  chan *wire.Order
+	endOnce sync.Once
+	ended   chan struct{}
+	cause   error
+
+	mu       sync.Mutex
+	prepared *wire.Settings
+	assigned bool
+	resting  bool
+	told     Work
+	heard    Heard
+}
+
+// Work is a run, with all that has been stored for it.
+type Work struct {
+	Run       *wire.Run
+	Decisions []*wire.Decide
+	Stop      bool
+}
+
+// Heard is what a pod has said on this connection, apart from what its followers were given.
+type Heard struct {
+	Session *wire.Session
+	// Completed and Declined are the ids of the last run that did either.
+	Completed, Declined string
+}
+
+// Heard returns what the pod has said.
+func (l *Link) Heard() Heard {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.heard
+}
+
+// Prepare has a warm pod start its engine.
+func (l *Link) Prepare(settings *wire.Settings) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.assigned && !proto.Equal(l.prepared, settings) {
+		l.prepared = settings
+		l.send(&wire.Order{Kind: &wire.Order_Prepare{Prepare: &wire.Prepare{Settings: settings}}})
+	}
+}
+
+// Assign gives the pod its conversation.
+func (l *Link) Assign(conversation string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.assigned {
+		l.assigned = true
+		l.send(&wire.Order{Kind: &wire.Order_Assign{Assign: &wire.Assign{Conversation: conversation}}})
+	}
+}
+
+// Work has the pod do a run.
+func (l *Link) Work(work Work) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.told.Run.GetId() != work.Run.GetId() {
+		l.told, l.resting = Work{}, false
+		l.send(&wire.Order{Kind: &wire.Order_Run{Run: work.Run}})
+	}
+	// A stop goes first, so that a pod that was away does not start a tool only to end it.
+	if work.Stop && !l.told.Stop {
+		l.send(&wire.Order{Kind: &wire.Order_Stop{Stop: &wire.Stop{Run: work.Run.GetId()}}})
+	}
+	for _, decision := range work.Decisions {
+		if !slices.ContainsFunc(l.told.Decisions, func(d *wire.Decide) bool { return d.GetApproval() == decision.GetApproval() }) {
+			l.send(&wire.Order{Kind: &wire.Order_Decide{Decide: decision}})
+		}
+	}
+	l.told = work
+}
+
+// Rest tells the pod that no run is wanted.
+func (l *Link) Rest() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.resting {
+		l.told, l.resting = Work{}, true
+		l.send(&wire.Order{Kind: &wire.Order_Rest{Rest: &wire.Rest{}}})
+	}
+}
+
+// Dismiss orders the pod to exit.
+func (l *Link) Dismiss() { l.end(errDismissed) }
+
+func (l *Link) follow(f *following) {
+	f.follower.Rewind()
+	l.send(&wire.Order{Kind: &wire.Order_Follow{Follow: &wire.Follow{Run: f.run}}})
+}
+
+func (l *Link) send(order *wire.Order) {
+	select {
+	case l.orders <- order:
+	default:
+		l.end(errNotRead)
+	}
+}
+
+func (l *Link) end(cause error) {
+	l.endOnce.Do(func() {
+		l.cause = cause
+		close(l.ended)
+	})
+}
+
+// note records a report, and returns whether it was news.
+func (l *Link) note(report *wire.Report) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.heard
+	switch kind := report.GetKind().(type) {
+	case *wire.Report_Events:
+		if slices.ContainsFunc(kind.Events.GetEvents(), func(e *wire.Event) bool { return e.GetCompleted() != nil }) {
+			l.heard.Completed = kind.Events.GetRun()
+		}
+	case *wire.Report_Session:
+		if proto.Size(kind.Session) <= maxSessionBytes && !proto.Equal(kind.Session, before.Session) {
+			l.heard.Session = kind.Session
+		}
+	case *wire.Report_Declined:
+		if kind.Declined.GetRun() == l.told.Run.GetId() {
+			l.heard.Declined = kind.Declined.GetRun()
+		}
+	}
+	return l.heard != before
+}

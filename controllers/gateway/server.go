@@ -1,0 +1,95 @@
+package gateway
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"strconv"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/metadata"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/parley-operator/parley/bridge/wire"
+)
+
+// Server accepts pods' streams. It listens only while this manager leads, so a standby refuses
+// connections and pods try again.
+type Server struct {
+	wire.UnimplementedGatewayServer
+
+	Listen      string
+	Certificate tls.Certificate
+	Client      client.Client
+	Pods        *Pods
+
+	term metadata.MD
+}
+
+// Start implements manager.Runnable.
+func (s *Server) Start(ctx context.Context) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
+	if err != nil {
+		return fmt.Errorf("gateway: %w", err)
+	}
+	s.term = metadata.Pairs(wire.TermHeader, strconv.FormatInt(time.Now().UnixMicro(), 10))
+	server := grpc.NewServer(
+		grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: []tls.Certificate{s.Certificate}, MinVersion: tls.VersionTLS13})),
+		grpc.MaxRecvMsgSize(wire.MaxMessageBytes),
+		grpc.MaxHeaderListSize(16<<10),
+		grpc.MaxConcurrentStreams(4),
+		grpc.ConnectionTimeout(wire.Keepalive),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: wire.Keepalive, Timeout: wire.Keepalive, MaxConnectionIdle: time.Minute}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: wire.Keepalive / 2, PermitWithoutStream: true}),
+	)
+	wire.RegisterGatewayServer(server, s)
+	defer context.AfterFunc(ctx, server.Stop)()
+	if err := server.Serve(listener); ctx.Err() == nil {
+		return fmt.Errorf("gateway: %w", err)
+	}
+	return nil
+}
+
+// Connect implements wire.GatewayServer.
+func (s *Server) Connect(stream wire.Gateway_ConnectServer) error {
+	pod, err := authenticate(stream.Context(), s.Client)
+	if err != nil {
+		return err
+	}
+	if err := stream.SendHeader(s.term); err != nil {
+		return err
+	}
+	link := s.Pods.connect(pod)
+	defer s.Pods.disconnect(pod, link)
+
+	// Both directions block in gRPC until this handler returns, so neither runs in it.
+	go func() {
+		for {
+			report, err := stream.Recv()
+			if err != nil {
+				link.end(err)
+				return
+			}
+			s.Pods.receive(pod, link, report)
+		}
+	}()
+	go func() {
+		for {
+			select {
+			case order := <-link.orders:
+				if err := stream.Send(order); err != nil {
+					link.end(err)
+					return
+				}
+			case <-link.ended:
+				return
+			}
+		}
+	}()
+	<-link.ended
+	return link.cause
+}

@@ -1,0 +1,146 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/access"
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/command"
+	"github.com/parley-operator/parley/bridge/excerpt"
+	"github.com/parley-operator/parley/bridge/reply"
+	"github.com/parley-operator/parley/controllers/kube"
+	"github.com/parley-operator/parley/controllers/settings"
+)
+
+// Message implements bots.Inbox.
+func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	o, err := in.origin(ctx, msg.Address, msg.Sender)
+	if err != nil {
+		return err
+	}
+	if !msg.Address.Direct && !msg.Addressed && settings.Resolve(o.bridge, o.binding).Trigger != v1alpha1.TriggerAll {
+		return nil
+	}
+	if o.verdict < access.Bind {
+		in.turnAway(o, msg)
+		return nil
+	}
+	if !in.withinRate(o) {
+		in.refuse(msg, fmt.Sprintf("You have sent more than %d messages in a minute, so this one was not run. Send it again shortly.",
+			o.bridge.Spec.Limits.MessagesPerMinute))
+		return nil
+	}
+
+	turn, queue, err := in.turn(ctx, o, "message", msg.Address.Chat, msg.ID)
+	if err != nil {
+		return err
+	}
+	turn.Spec.Source.Message = v1alpha1.ID(msg.ID)
+	if !msg.SentAt.IsZero() {
+		turn.Spec.Source.SentAt = &metav1.Time{Time: msg.SentAt}
+	}
+	interpret(&turn.Spec, msg, queue)
+	if refusal := refusal(o, msg, turn, queue); refusal != "" {
+		// A redelivery of what was accepted then must not be refused now.
+		stored, err := kube.Find[v1alpha1.Turn](ctx, in.Live, turn.Namespace, turn.Name)
+		if stored == nil && err == nil {
+			in.refuse(msg, refusal)
+		}
+		return err
+	}
+	return in.store(ctx, o, msg, turn)
+}
+
+func (in *inbox) store(ctx context.Context, o *origin, msg chat.Message, turn *v1alpha1.Turn) error {
+	var err error
+	if o.binding == nil {
+		o.binding, err = in.bind(ctx, o.place)
+	}
+	if err == nil {
+		err = in.Client.Create(ctx, turn)
+	}
+	switch {
+	case err == nil:
+		in.touch(ctx, o.binding, cmp.Or(msg.ChatName, msg.Address.Chat))
+	case apierrors.IsAlreadyExists(err):
+	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
+		// No retry can store it, and it would hold up every message behind it.
+		in.refuse(msg, "This message could not be stored, so it was not run: "+reply.Cause(err.Error()))
+	default:
+		kube.Announce(in.Events, o.bridge, kube.State{Health: kube.Stalled, Reason: "CannotStoreMessages", Message: err.Error()})
+		return fmt.Errorf("store a message: %w", err)
+	}
+	return nil
+}
+
+// interpret makes a message a command, a decision or a prompt. The first two are tied to their target
+// now, so that they cannot hit whatever runs when they are served.
+func interpret(spec *v1alpha1.TurnSpec, msg chat.Message, queue kube.Queue) {
+	text := strings.TrimSpace(msg.Text)
+	name, _ := command.Parse(text)
+	if text == "" {
+		name = command.Help
+	}
+	if name != "" {
+		spec.Command = &v1alpha1.Command{Name: name}
+		if current := queue.Current(); current != nil && (name == command.Stop || name == command.New) {
+			spec.Command.Target = current.Name
+		}
+		return
+	}
+	if running := queue.Running(); running != nil && running.PendingApproval() != nil {
+		approval := running.Status.Approval
+		if choice, reason, ok := command.ParseAnswer(text, msg.ReplyTo != "" && msg.ReplyTo == approval.Message); ok {
+			spec.Decision = decision(running, approval.Number, choice)
+			spec.Decision.Reason = excerpt.Of(reason, v1alpha1.MaxReasonCharacters)
+			return
+		}
+	}
+	spec.Prompt = msg.Text
+}
+
+var verdicts = map[command.Choice]v1alpha1.Verdict{
+	command.Allow:           v1alpha1.VerdictAllow,
+	command.AllowForSession: v1alpha1.VerdictAllowForSession,
+	command.Deny:            v1alpha1.VerdictDeny,
+}
+
+func decision(target *v1alpha1.Turn, approval int32, choice command.Choice) *v1alpha1.Decision {
+	return &v1alpha1.Decision{Target: target.Name, Ruling: v1alpha1.Ruling{Approval: approval, Verdict: verdicts[choice]}}
+}
+
+// refusal says why a listed user's message cannot be taken. It is empty if it can.
+func refusal(o *origin, msg chat.Message, turn *v1alpha1.Turn, queue kube.Queue) string {
+	limits := o.bridge.Spec.Limits
+	name, rest := command.Parse(msg.Text)
+	length := utf8.RuneCountInString(turn.Spec.Prompt)
+	switch age := time.Since(msg.SentAt); {
+	case msg.Unsupported != "":
+		return fmt.Sprintf("I cannot pass your %s on to the agent, so nothing was run. Send it as text.", msg.Unsupported)
+	case !kube.Waits(turn):
+		return ""
+	case name == command.New && rest != "":
+		return "/new takes nothing after it, so nothing was done. Send it alone, and then your message."
+	case o.binding != nil && o.binding.Spec.Suspend:
+		return fmt.Sprintf("This chat is paused, so nothing was run: ChannelBinding %s is suspended.", o.binding.Name)
+	case length > int(limits.PromptCharacters):
+		return fmt.Sprintf("This message has %d characters and the limit is %d, so it was not run. Send a shorter one.", length, limits.PromptCharacters)
+	case queue.Behind() >= int(limits.QueuedTurns):
+		return fmt.Sprintf("The queue is full, at %d waiting, so this message was not run. Send it again later, or /stop the running turn.", limits.QueuedTurns)
+	case !msg.SentAt.IsZero() && age > limits.MessageAge.Value():
+		return fmt.Sprintf("This message reached me %s late, so I did not run it. Do you still want it? If so, send it again.", reply.Duration(age))
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,53 @@
+// Package kube holds what the controllers share about objects: names, indexes, lookups and status.
+package kube
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"reflect"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/excerpt"
+)
+
+// FieldManager names the manager in managed fields and as the source of Events.
+const FieldManager = "parley"
+
+const labelManagedBy = "app.kubernetes.io/managed-by"
+
+// Digest returns 100 bits of a hash of the parts, fit for a name. Stored names depend on it.
+func Digest(parts ...string) string { return Fingerprint(parts) }
+
+// Fingerprint is Digest for any value that JSON can encode.
+func Fingerprint[T any](value T) string {
+	encoded, _ := json.Marshal(value) // API types and strings always encode.
+	sum := sha256.Sum256(encoded)
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:20])
+}
+
+// PlaceName names the Conversation or automatic binding of a place, so that creating it twice fails.
+func PlaceName(place v1alpha1.Place) string {
+	prefix := strings.TrimRight(excerpt.Prefix(string(place.Platform), 30), "-")
+	return prefix + "-" + Digest(place.Bridge, string(place.Platform), place.Chat.String(), place.Thread.String())
+}
+
+// Labels are on every object that the manager creates. The Bridge's own labels are never copied, as
+// GitOps tools would take the object for theirs and prune it.
+func Labels(bridge string) map[string]string {
+	return map[string]string{labelManagedBy: FieldManager, v1alpha1.LabelBridge: bridge}
+}
+
+// Managed reports whether the manager created an object, and so may change its spec or delete it.
+func Managed(object metav1.Object) bool { return object.GetLabels()[labelManagedBy] == FieldManager }
+
+// SetOwner makes a Bridge or Conversation an object's only owner.
+func SetOwner(object, owner metav1.Object) {
+	object.SetOwnerReferences([]metav1.OwnerReference{{
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: reflect.TypeOf(owner).Elem().Name(),
+		Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true),
+	}})
+}

@@ -1,0 +1,71 @@
+package kube
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/command"
+)
+
+// Queue is a Conversation's unfinished Turns, in the order in which they were received.
+type Queue []*v1alpha1.Turn
+
+func newQueue(turns []v1alpha1.Turn) Queue {
+	var queue Queue
+	for i := range turns {
+		if !turns[i].Finished() {
+			queue = append(queue, &turns[i])
+		}
+	}
+	slices.SortFunc(queue, func(a, b *v1alpha1.Turn) int {
+		return cmp.Or(a.Spec.ReceivedAt.Compare(b.Spec.ReceivedAt.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return queue
+}
+
+// Find returns the first Turn that matches, or nil.
+func (q Queue) Find(matches func(*v1alpha1.Turn) bool) *v1alpha1.Turn {
+	if i := slices.IndexFunc(q, matches); i >= 0 {
+		return q[i]
+	}
+	return nil
+}
+
+// Named returns the Turn of that name, or nil.
+func (q Queue) Named(name string) *v1alpha1.Turn {
+	return q.Find(func(t *v1alpha1.Turn) bool { return t.Name == name })
+}
+
+// Running returns the Turn that a pod has been given and that has not been concluded, or nil.
+func (q Queue) Running() *v1alpha1.Turn {
+	return q.Find(func(t *v1alpha1.Turn) bool { return t.Status.Run != nil && t.Open() })
+}
+
+// Head returns the Turn that all others wait for, or nil. It stays there until the chat has its end.
+func (q Queue) Head() *v1alpha1.Turn {
+	return cmp.Or(q.Running(), q.Find(Waits))
+}
+
+// Current returns the prompt that a stop is meant for: the running one, else the next to run.
+func (q Queue) Current() *v1alpha1.Turn {
+	return cmp.Or(q.Running(), q.Find(openPrompt))
+}
+
+// Behind counts the Turns that wait behind the head.
+func (q Queue) Behind() int {
+	count := 0
+	for _, turn := range q {
+		if Waits(turn) && turn.Open() {
+			count++
+		}
+	}
+	return max(0, count-1)
+}
+
+// Waits reports whether a Turn takes its place in the queue. The others are served at once.
+func Waits(turn *v1alpha1.Turn) bool {
+	return turn.Spec.Prompt != "" || turn.Spec.Command != nil && turn.Spec.Command.Name == command.New
+}
+
+func openPrompt(turn *v1alpha1.Turn) bool { return turn.Spec.Prompt != "" && turn.Open() }

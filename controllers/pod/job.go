@@ -1,0 +1,103 @@
+// Package pod holds pure functions about agents' pods: the Job and claim for a configuration, and
+// what a pod's status means to a person.
+package pod
+
+import (
+	"maps"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// annotationSpec holds a digest of what an object was built from, since the API server adds defaults.
+const annotationSpec = "parley.dev/spec"
+
+// graceSeconds lets a runner finish or report its turn when its pod is evicted.
+const graceSeconds = 30
+
+// Config is the part of a pod that comes from the manager rather than the Bridge.
+type Config struct {
+	// Image holds the runner, the broker and the engines.
+	Image          string
+	GatewayAddress string
+	// GatewayCA is a PEM certificate.
+	GatewayCA string
+}
+
+// Job returns the Job for a workspace. It is named after the claim, so the API server allows one at a
+// time. Nothing in it depends on the conversation, which lets a warm one be adopted.
+func (c Config) Job(bridge *v1alpha1.Bridge, claim string) *batchv1.Job {
+	override := bridge.Spec.Agent.Pod.DeepCopy()
+	labels := kube.Labels(bridge.Name)
+	labels["app.kubernetes.io/name"] = "parley-agent"
+	labels[v1alpha1.LabelWorkspace] = claim
+	podLabels := map[string]string{}
+	maps.Copy(podLabels, override.Labels)
+	maps.Copy(podLabels, labels)
+
+	job := &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{Namespace: bridge.Namespace, Name: claim, Labels: labels},
+		Spec: batchv1.JobSpec{
+			BackoffLimit:         new(int32(0)),
+			PodReplacementPolicy: new(batchv1.Failed),
+			Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: podLabels, Annotations: override.Annotations},
+				Spec:       c.podSpec(bridge.Spec.Providers, override, claim),
+			},
+		},
+	}
+	job.Annotations = map[string]string{annotationSpec: kube.Fingerprint(job.Spec)}
+	return job
+}
+
+func (c Config) podSpec(providers []v1alpha1.Provider, override *v1alpha1.PodOverride, claim string) corev1.PodSpec {
+	return corev1.PodSpec{
+		Containers:                    []corev1.Container{c.agent(override), c.broker(providers)},
+		Volumes:                       slices.Concat(volumes(providers, claim), override.Volumes),
+		RestartPolicy:                 corev1.RestartPolicyNever,
+		TerminationGracePeriodSeconds: new(int64(graceSeconds)),
+		AutomountServiceAccountToken:  new(false),
+		EnableServiceLinks:            new(false),
+		SecurityContext: &corev1.PodSecurityContext{
+			RunAsNonRoot:        new(true),
+			RunAsGroup:          new(int64(sharedGroup)),
+			FSGroup:             new(int64(sharedGroup)),
+			FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
+			SeccompProfile:      &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+		ImagePullSecrets:          override.ImagePullSecrets,
+		ServiceAccountName:        override.ServiceAccountName,
+		RuntimeClassName:          override.RuntimeClassName,
+		NodeSelector:              override.NodeSelector,
+		Affinity:                  override.Affinity,
+		Tolerations:               override.Tolerations,
+		TopologySpreadConstraints: override.TopologySpreadConstraints,
+		PriorityClassName:         override.PriorityClassName,
+	}
+}
+
+// Claim returns a workspace for a Bridge, without a name.
+func Claim(bridge *v1alpha1.Bridge) *corev1.PersistentVolumeClaim {
+	workspace := bridge.Spec.Agent.Workspace.DeepCopy()
+	claim := &corev1.PersistentVolumeClaim{
+		ObjectMeta: metav1.ObjectMeta{Namespace: bridge.Namespace, Labels: kube.Labels(bridge.Name)},
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			StorageClassName: workspace.StorageClassName,
+			Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *workspace.Size}},
+		},
+	}
+	claim.Annotations = map[string]string{annotationSpec: kube.Fingerprint(claim.Spec)}
+	return claim
+}
+
+// Outdated reports whether a Job or claim was built from another configuration than the wanted one.
+func Outdated(actual, wanted client.Object) bool {
+	return actual.GetAnnotations()[annotationSpec] != wanted.GetAnnotations()[annotationSpec]
+}

@@ -1,0 +1,73 @@
+// Package turn reconciles Turns: it keeps a courier on each, puts finished ones away and deletes them
+// once no platform can redeliver their message.
+package turn
+
+import (
+	"context"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/excerpt"
+	"github.com/parley-operator/parley/controllers/delivery"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+// +kubebuilder:rbac:groups=parley.dev,resources=turns,verbs=get;list;watch;patch;delete
+
+const excerptCharacters = 200
+
+// Reconciler reconciles Turns.
+type Reconciler struct {
+	Client   client.Client
+	Events   recorder.EventRecorder
+	Delivery *delivery.Delivery
+}
+
+// SetupWithManager registers the reconciler.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	return builder.ControllerManagedBy(mgr).
+		For(&v1alpha1.Turn{}).
+		WatchesRawSource(&r.Delivery.Done).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 16}).
+		Complete(r)
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	turn, err := kube.Find[v1alpha1.Turn](ctx, r.Client, req.Namespace, req.Name)
+	switch {
+	case err != nil:
+	case turn == nil:
+		r.Delivery.Forget(req.NamespacedName)
+	case r.Delivery.Track(turn) && turn.Finished():
+		err = r.putAway(ctx, turn.DeepCopy())
+	}
+	return kube.Retry(client.IgnoreNotFound(err))
+}
+
+// putAway takes a Turn out of the cache, and cuts its prompt if the manager wrote it.
+func (r *Reconciler) putAway(ctx context.Context, turn *v1alpha1.Turn) error {
+	before := turn.DeepCopy()
+	if turn.Labels == nil {
+		turn.Labels = map[string]string{}
+	}
+	turn.Labels[v1alpha1.LabelFinished] = turn.Status.Result.FinishedAt.UTC().Format(time.DateOnly)
+	if kube.Managed(turn) {
+		turn.Spec.Prompt = excerpt.Prefix(turn.Spec.Prompt, excerptCharacters)
+	}
+	if err := r.Client.Patch(ctx, turn, kube.Guarded(before)); err != nil {
+		return err
+	}
+	if state := kube.TurnState(turn); state.Health == kube.Stalled {
+		kube.Announce(r.Events, turn, state)
+	}
+	// Cutting the prompt made a new generation. The cache no longer sees this Turn, so it is not waited for.
+	return kube.UpdateTurn(ctx, r.Client, turn, func(*v1alpha1.TurnStatus) {}, client.DisableReadYourWritesConsistency)
+}

@@ -1,0 +1,63 @@
+package turn
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/controllers/kube"
+)
+
+const (
+	sweepEvery = time.Hour
+	sweepPage  = 500
+	// keptFor is above the 24 hours for which a platform may redeliver a message.
+	keptFor = 26 * time.Hour
+)
+
+// Sweeper deletes the finished Turns that the manager created, once they are no longer needed for dedup.
+type Sweeper struct {
+	// Live is uncached, as finished Turns are not in the cache.
+	Live client.Client
+}
+
+// Start implements manager.Runnable.
+func (s Sweeper) Start(ctx context.Context) error {
+	wait.JitterUntilWithContext(ctx, func(ctx context.Context) {
+		if err := s.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Cannot delete old Turns")
+		}
+	}, sweepEvery, 0.1, true)
+	return nil
+}
+
+// Sweep deletes the Turns that finished on a day which ended more than keptFor before now.
+func (s Sweeper) Sweep(ctx context.Context, now time.Time) error {
+	oldestKept := now.Add(-keptFor).UTC().Format(time.DateOnly)
+	finished := client.MatchingLabelsSelector{Selector: kube.Selector(v1alpha1.LabelFinished, selection.Exists)}
+	for next := ""; ; {
+		var page metav1.PartialObjectMetadataList
+		page.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("TurnList"))
+		if err := s.Live.List(ctx, &page, finished, client.Limit(sweepPage), client.Continue(next)); err != nil {
+			return err
+		}
+		for i := range page.Items {
+			turn := &page.Items[i]
+			if !kube.Managed(turn) || turn.Labels[v1alpha1.LabelFinished] >= oldestKept {
+				continue
+			}
+			if err := s.Live.Delete(ctx, turn); client.IgnoreNotFound(err) != nil {
+				return err
+			}
+		}
+		if next = page.Continue; next == "" {
+			return nil
+		}
+	}
+}

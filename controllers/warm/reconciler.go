@@ -1,0 +1,164 @@
+// Package warm keeps each Bridge's pool of pods that wait for a new conversation, each with a fresh
+// claim and a started engine. The Conversation reconciler adopts them.
+package warm
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/excerpt"
+	"github.com/parley-operator/parley/controllers/gateway"
+	"github.com/parley-operator/parley/controllers/kube"
+	"github.com/parley-operator/parley/controllers/pod"
+	"github.com/parley-operator/parley/controllers/settings"
+)
+
+const (
+	// refillDelay keeps a new engine's start from competing with the first word of the adopted one.
+	refillDelay = time.Second
+	// restartDelay is the least life of a Job, so that a pod that cannot run does not spin.
+	restartDelay = 30 * time.Second
+)
+
+// Reconciler reconciles the pool of each Bridge.
+type Reconciler struct {
+	Client client.Client
+	Config pod.Config
+	Pods   *gateway.Pods
+	// Connected is woken with the Bridge of a warm pod that connects.
+	Connected *kube.Waker
+}
+
+// SetupWithManager registers the reconciler.
+func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
+	refill := func(claim client.Object, queue kube.WorkQueue) {
+		if kube.IsWarm(claim.(*corev1.PersistentVolumeClaim)) {
+			queue.AddAfter(kube.Request(claim, claim.GetLabels()[v1alpha1.LabelBridge])[0], refillDelay)
+		}
+	}
+	return builder.ControllerManagedBy(mgr).
+		Named("warm").
+		For(&v1alpha1.Bridge{}).
+		Watches(&corev1.PersistentVolumeClaim{}, handler.Funcs{
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue kube.WorkQueue) { refill(e.ObjectOld, queue) },
+			DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue kube.WorkQueue) { refill(e.Object, queue) },
+		}).
+		Watches(&batchv1.Job{}, handler.Funcs{
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue kube.WorkQueue) { recheck(e.ObjectNew, queue) },
+			DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue kube.WorkQueue) { recheck(e.Object, queue) },
+		}).
+		WatchesRawSource(r.Connected).
+		Complete(reconcile.AsReconciler(r.Client, r))
+}
+
+func recheck(job client.Object, queue kube.WorkQueue) {
+	if labels := job.GetLabels(); labels[v1alpha1.LabelConversation] == "" {
+		queue.AddAfter(kube.Request(job, labels[v1alpha1.LabelBridge])[0], refillDelay)
+	}
+}
+
+// Reconcile implements reconcile.ObjectReconciler.
+func (r *Reconciler) Reconcile(ctx context.Context, bridge *v1alpha1.Bridge) (reconcile.Result, error) {
+	claims, err := kube.Lookup{Reader: r.Client, Namespace: bridge.Namespace}.WarmClaims(ctx, bridge.Name)
+	if err != nil || bridge.DeletionTimestamp != nil {
+		return reconcile.Result{}, err
+	}
+	var result reconcile.Result
+	missing := size(bridge)
+	for i := range claims {
+		claim := &claims[i]
+		if missing == 0 || claim.DeletionTimestamp != nil || pod.Outdated(claim, pod.Claim(bridge)) {
+			err = errors.Join(err, r.discard(ctx, claim))
+			continue
+		}
+		missing--
+		wait, tendErr := r.tend(ctx, bridge, claim)
+		result.RequeueAfter, err = max(result.RequeueAfter, wait), errors.Join(err, tendErr)
+	}
+	for ; missing > 0 && err == nil; missing-- {
+		err = r.add(ctx, bridge)
+	}
+	if err != nil {
+		return kube.Retry(err)
+	}
+	return result, nil
+}
+
+func size(bridge *v1alpha1.Bridge) int32 {
+	if bridge.Spec.Suspend || !meta.IsStatusConditionTrue(bridge.Status.Conditions, v1alpha1.ConditionProvidersReady) {
+		return 0
+	}
+	return *bridge.Spec.Agent.Warm
+}
+
+func (r *Reconciler) add(ctx context.Context, bridge *v1alpha1.Bridge) error {
+	claim := pod.Claim(bridge)
+	claim.GenerateName = strings.TrimRight(strings.ReplaceAll(excerpt.Prefix(bridge.Name, 40), ".", "-"), "-") + "-"
+	claim.Labels[v1alpha1.LabelWarm] = "true"
+	kube.SetOwner(claim, bridge)
+	if err := r.Client.Create(ctx, claim); err != nil {
+		return err
+	}
+	_, err := r.tend(ctx, bridge, claim)
+	return err
+}
+
+// discard deletes a claim and its Job. The claim goes first: that fails if it has just been adopted.
+func (r *Reconciler) discard(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	if claim.DeletionTimestamp == nil {
+		if err := kube.DeleteUnchanged(ctx, r.Client, claim); err != nil {
+			return err
+		}
+	}
+	job, err := kube.Find[batchv1.Job](ctx, r.Client, claim.Namespace, claim.Name)
+	if job == nil {
+		return err
+	}
+	return kube.DeleteUnchanged(ctx, r.Client, job)
+}
+
+// tend keeps a current Job on a claim, and returns when to look again.
+func (r *Reconciler) tend(ctx context.Context, bridge *v1alpha1.Bridge, claim *corev1.PersistentVolumeClaim) (time.Duration, error) {
+	job, err := kube.Find[batchv1.Job](ctx, r.Client, claim.Namespace, claim.Name)
+	if err != nil {
+		return 0, err
+	}
+	pods, err := kube.Lookup{Reader: r.Client, Namespace: claim.Namespace}.Pods(ctx, claim.Name)
+	if err != nil {
+		return 0, err
+	}
+	wanted, current := r.Config.Job(bridge, claim.Name), pod.Of(job, pods)
+	switch {
+	case job == nil && !pod.AllStopped(pods):
+		return refillDelay, nil
+	case job == nil:
+		kube.SetOwner(wanted, bridge)
+		return 0, r.Client.Create(ctx, wanted)
+	case job.Labels[v1alpha1.LabelConversation] != "":
+	case pod.Outdated(job, wanted):
+		return 0, kube.DeleteUnchanged(ctx, r.Client, job)
+	case pod.Ended(job, current):
+		if wait := time.Until(job.CreationTimestamp.Add(restartDelay)); wait > 0 {
+			return wait, nil
+		}
+		return 0, kube.DeleteUnchanged(ctx, r.Client, job)
+	case current != nil:
+		if link := r.Pods.Link(client.ObjectKeyFromObject(current)); link != nil {
+			link.Prepare(settings.Resolve(bridge, nil).Wire())
+		}
+	}
+	return 0, nil
+}
