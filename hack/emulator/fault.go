@@ -79,8 +79,10 @@ func (w *World) Admit(limits ...Limit) time.Duration {
 		return wait
 	}
 	for _, limit := range limits {
-		recent := append(w.admitted[limit], now)
-		w.admitted[limit] = recent[max(0, len(recent)-limit.Calls):]
+		if len(w.admitted[limit]) == limit.Calls {
+			w.admitted[limit] = w.admitted[limit][1:]
+		}
+		w.admitted[limit] = append(w.admitted[limit], now)
 	}
 	return 0
 }

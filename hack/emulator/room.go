@@ -31,8 +31,8 @@ func (w *World) room(chat Chat) *room {
 
 // index searches from the end, since calls mostly name recent messages.
 func (r *room) index(id string) int {
-	for i := len(r.messages) - 1; i >= 0; i-- {
-		if r.messages[i].ID == id {
+	for i, msg := range slices.Backward(r.messages) {
+		if msg.ID == id {
 			return i
 		}
 	}

@@ -97,8 +97,12 @@ func nextHazard(text string, commands menu) (at int, found markdown.Span) {
 
 // leadingWord returns the name, path or address that text starts with. A URL starts a new word.
 func leadingWord(text string) string {
+	var tagged bool
 	for i, r := range text {
-		if !inWord(r) || i > 0 && strings.ContainsRune(".:", rune(text[i-1])) && hasWebScheme(text[i:]) {
+		// A hashtag runs on in any script.
+		tagged = tagged || r == '#'
+		continues := inWord(r) || tagged && unicode.IsLetter(r)
+		if !continues || i > 0 && (text[i-1] == '.' || text[i-1] == ':') && hasWebScheme(text[i:]) {
 			return text[:i]
 		}
 	}

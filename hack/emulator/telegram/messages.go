@@ -77,11 +77,7 @@ func (s *Server) admit(req *request, limits func(emulator.Chat) []emulator.Limit
 }
 
 func (s *Server) sendMessage(req *request) (any, *refusal) {
-	to, refused := s.admit(req, messageLimits)
-	if refused != nil {
-		return nil, refused
-	}
-	msg, refused := readMessage(req)
+	to, msg, refused := s.readMessage(req)
 	if refused != nil {
 		return nil, refused
 	}
@@ -99,11 +95,7 @@ func (s *Server) sendMessage(req *request) (any, *refusal) {
 }
 
 func (s *Server) editMessageText(req *request) (any, *refusal) {
-	to, refused := s.admit(req, messageLimits)
-	if refused != nil {
-		return nil, refused
-	}
-	msg, refused := readMessage(req)
+	to, msg, refused := s.readMessage(req)
 	if refused != nil {
 		return nil, refused
 	}
@@ -173,23 +165,26 @@ func (s *Server) sendChatAction(req *request) (any, *refusal) {
 	return true, nil
 }
 
-// readMessage reads what a send and an edit have in common.
-func readMessage(req *request) (msg emulator.Message, refused *refusal) {
+// readMessage admits a send or an edit, and reads what they have in common.
+func (s *Server) readMessage(req *request) (to emulator.Chat, msg emulator.Message, refused *refusal) {
+	if to, refused = s.admit(req, messageLimits); refused != nil {
+		return to, msg, refused
+	}
 	if msg.Content, refused = readContent(req); refused != nil {
-		return msg, refused
+		return to, msg, refused
 	}
 	if msg.Text == "" {
-		return msg, badRequest("message text is empty")
+		return to, msg, badRequest("message text is empty")
 	}
 	preview, refused := parameter[models.LinkPreviewOptions](req, "link_preview_options")
 	if refused != nil {
-		return msg, refused
+		return to, msg, refused
 	}
 	if preview.IsDisabled != nil && *preview.IsDisabled {
 		msg.Fetches = nil
 	}
 	msg.Buttons, refused = readButtons(req)
-	return msg, refused
+	return to, msg, refused
 }
 
 func readButtons(req *request) ([]emulator.Button, *refusal) {
