@@ -76,13 +76,16 @@ func Serve(ctx context.Context, config Config) error {
 		return fmt.Errorf("attaching to the broker: %w", err)
 	}
 	stopWaiting()
+	r.serve(ctx, wire.NewGatewayClient(conn))
+	return nil
+}
 
-	go r.connect(ctx, wire.NewGatewayClient(conn))
+func (r *runner) serve(ctx context.Context, gateway wire.GatewayClient) {
+	go r.connect(ctx, gateway)
 	<-r.serving.Done()
 	r.Log.Info("Shutting down", "brokerGone", ctx.Err() != nil)
 	r.drain(ctx)
 	r.leave()
-	return nil
 }
 
 func newRunner(ctx context.Context, config Config) *runner {
