@@ -68,6 +68,7 @@ func Serve(ctx context.Context, config Config) error {
 
 	r := newRunner(ctx, config)
 	defer r.retire()
+	r.Log.Info("Waiting for the broker", "socket", config.Socket)
 	stopWaiting := context.AfterFunc(r.serving, detach)
 	if r.driver.providers, err = attach(ctx, wire.NewBrokerClient(conn), detach); err != nil {
 		if ctx.Err() != nil {

@@ -1,0 +1,111 @@
+// Command parley-runner is both containers of an agent's pod: "run" drives the agent, and "broker" holds the
+// pod's credentials. The environment is their only configuration.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/go-logr/logr"
+
+	"github.com/parley-operator/parley/bridge/broker"
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/claude"
+	"github.com/parley-operator/parley/bridge/runner"
+	"github.com/parley-operator/parley/bridge/wire"
+	"github.com/parley-operator/parley/bridge/workspace"
+)
+
+// childCommand is how "run", which is the container's init, starts the runner proper.
+const childCommand = "run-child"
+
+func main() {
+	command := strings.Join(os.Args[1:], " ")
+	log := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil)).WithName(command)
+	var (
+		code int
+		err  error
+	)
+	switch command {
+	case "run":
+		code, err = supervise(childCommand)
+	case childCommand:
+		err = serveRunner(log)
+	case "broker":
+		err = serveBroker(log)
+	default:
+		fmt.Fprintln(os.Stderr, "usage: parley-runner run | broker")
+		code = 2
+	}
+	if err != nil {
+		log.Error(err, "Exiting")
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func serveRunner(log logr.Logger) error {
+	signalled, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
+	if err := required(wire.EnvSocket, wire.EnvVolume); err != nil {
+		return err
+	}
+	volume, err := filepath.Abs(os.Getenv(wire.EnvVolume))
+	if err != nil {
+		return err
+	}
+	// Standard input ends if init is killed. Outside a container, nothing else would then end this process.
+	ctx, orphaned := context.WithCancel(context.Background())
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		orphaned()
+	}()
+	return runner.Serve(ctx, runner.Config{
+		Socket:   os.Getenv(wire.EnvSocket),
+		Volume:   workspace.Volume(volume),
+		Engines:  engine.Registry{"claude": claude.New},
+		Env:      os.Environ(),
+		Shutdown: signalled.Done(),
+		Log:      log,
+	})
+}
+
+func serveBroker(log logr.Logger) error {
+	signalled, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
+	err := required(wire.EnvSocket, wire.EnvGatewayAddress, wire.EnvGatewayCA, wire.EnvTokenFile, wire.EnvProviders, wire.EnvKeysDir)
+	if err != nil {
+		return err
+	}
+	config := broker.Config{
+		Socket:         os.Getenv(wire.EnvSocket),
+		GatewayAddress: os.Getenv(wire.EnvGatewayAddress),
+		GatewayCA:      os.Getenv(wire.EnvGatewayCA),
+		TokenFile:      os.Getenv(wire.EnvTokenFile),
+		KeysDir:        os.Getenv(wire.EnvKeysDir),
+		Log:            log,
+	}
+	if err := json.Unmarshal([]byte(os.Getenv(wire.EnvProviders)), &config.Providers); err != nil {
+		return fmt.Errorf("%s: %w", wire.EnvProviders, err)
+	}
+	return broker.Serve(signalled, config)
+}
+
+func required(variables ...string) error {
+	var missing []error
+	for _, name := range variables {
+		if os.Getenv(name) == "" {
+			missing = append(missing, fmt.Errorf("%s is not set", name))
+		}
+	}
+	return errors.Join(missing...)
+}
