@@ -141,6 +141,9 @@ func (r *Request) nextPrompt(text string) {
 
 // addedByEngine tells Claude Code's own remarks from a user's words.
 func addedByEngine(text string) bool {
-	remarks := []string{"<system-reminder>", "[Request interrupted by user", "Continue from where you left off."}
+	remarks := []string{
+		"<system-reminder>", "[Request interrupted by user", "Continue from where you left off.",
+		"Your response above was cut off mid-stream.",
+	}
 	return slices.ContainsFunc(remarks, func(remark string) bool { return strings.HasPrefix(text, remark) })
 }

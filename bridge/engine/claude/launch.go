@@ -1,0 +1,80 @@
+package claude
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/process"
+)
+
+// tools is all that the model is offered. The others act or begin turns with nobody asking, or need a
+// person at a terminal. A tool that a later version adds stays off until it is listed.
+const tools = "Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,TodoWrite,WebFetch,WebSearch,Write"
+
+// settings make every tool that acts ask, even where the CLI thinks it harmless. Reading asks only outside
+// the workspace. An isolated subagent would make a worktree or run in the cloud, unasked.
+const settings = `{
+	"permissions": {
+		"ask": ["Bash", "Edit", "NotebookEdit", "WebFetch", "WebSearch", "Write"],
+		"deny": ["Agent(isolation:*)"]
+	},
+	"crossSessionInbound": "refuse",
+	"cleanupPeriodDays": 36500
+}`
+
+func launch(config engine.Config, session session, instructions string) (*process.Process, error) {
+	if config.Provider.GetType() != "anthropic" {
+		return nil, errors.New("the claude engine needs a provider of type anthropic")
+	}
+	if err := session.home.reset(instructions); err != nil {
+		return nil, fmt.Errorf("preparing the home directory: %w", err)
+	}
+	return process.Start(process.Spec{
+		Name: "claude", Dir: config.Dir, Args: arguments(config, session), Env: environment(config, session.home),
+	})
+}
+
+func arguments(config engine.Config, session session) []string {
+	args := []string{
+		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--include-partial-messages",
+		"--permission-prompt-tool=stdio", "--permission-mode=default", "--tools=" + tools, "--settings", settings,
+		// No settings, hooks, skills, agents, plug-ins or MCP servers from any file.
+		"--setting-sources", "", "--strict-mcp-config", "--safe-mode", "--disable-slash-commands",
+		"--append-system-prompt-file=" + session.home.instructions(),
+		"--append-subagent-system-prompt-file=" + session.home.instructions(),
+		// A resumed session would otherwise keep the instructions of its first turn.
+		"--system-prompt-snapshot=off",
+	}
+	if config.Model != "" {
+		args = append(args, "--model="+config.Model)
+	}
+	if session.resume {
+		return append(args, "--resume="+session.id)
+	}
+	return append(args, "--session-id="+session.id)
+}
+
+func environment(config engine.Config, home home) []string {
+	return append(slices.Clone(config.Env),
+		"HOME="+home.private(),
+		"CLAUDE_CONFIG_DIR="+home.config(),
+		"CLAUDE_ENV_FILE="+home.commandSetup(),
+		"ANTHROPIC_BASE_URL="+config.Provider.GetUrl(),
+		"ANTHROPIC_API_KEY=replaced-by-the-broker",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"DISABLE_AUTOUPDATER=1",
+		"DISABLE_TELEMETRY=1",
+		// A background task that ends would begin a turn.
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
+		// Memory is written without asking.
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
+		// TodoWrite, which states the whole list each time, in place of the Task tools.
+		"CLAUDE_CODE_ENABLE_TASKS=0",
+		// A cd in one command would change what the next approved one does.
+		"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1",
+		// The transcript is on disk before a result is reported.
+		"CLAUDE_CODE_EAGER_FLUSH=1",
+	)
+}

@@ -1,0 +1,212 @@
+package enginetest
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/wire"
+	"github.com/parley-operator/parley/hack/model"
+)
+
+const (
+	answered = wire.Completed_OUTCOME_ANSWERED
+	failed   = wire.Completed_OUTCOME_FAILED
+	stopped  = wire.Completed_OUTCOME_STOPPED
+)
+
+// Run checks an engine against the contract of package engine.
+func Run(t *testing.T, subject Subject) {
+	for name, test := range map[string]func(*testing.T, Subject){
+		"text streams before the turn ends":        streams,
+		"a command runs only once allowed":         allows,
+		"a denial and its reason reach the model":  denies,
+		"a new engine resumes the session":         resumes,
+		"a lost session is replaced":               replacesLostSession,
+		"a prompt is only text":                    keepsPromptsAsText,
+		"an API error gives its cause":             reportsAPIErrors,
+		"a rejected key fails at once":             failsOnRejectedKey,
+		"a stop keeps the text and the session":    stopsMidAnswer,
+		"a stop withdraws approvals":               stopsAtApproval,
+		"a stop leaves no descendant":              stopsDescendants,
+		"a stop ends a CLI that does not react":    stopsFrozenCLI,
+		"a session stopped unused is not lost":     stopsBeforeStart,
+		"a killed CLI continues with its history":  survivesKill,
+		"a prepared CLI is used, or else replaced": prepares,
+		"garbage output is survived":               survivesGarbage,
+		"a CLI that cannot start gives its cause":  reportsStartFailure,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, subject)
+		})
+	}
+}
+
+// Script is model.Demo, except that it takes those steps in answer to that prompt.
+func Script(prompt string, steps ...model.Step) model.Script {
+	return func(request model.Request) []model.Step {
+		switch {
+		case request.Prompt != prompt:
+			return model.Demo(request)
+		case len(request.Results) > 0:
+			return []model.Step{model.Say{Text: "Done."}}
+		}
+		return steps
+	}
+}
+
+func streams(t *testing.T, subject Subject) {
+	release := make(chan struct{})
+	rig := NewRig(t, subject, Script("hi",
+		model.Say{Text: "First half, "}, model.Hold{Until: release}, model.Say{Text: "second half. 世界 🎉"}))
+	rig.Config.Model, rig.Config.SystemPrompt = "some-model", "Answer in rhyme."
+
+	turn := rig.Begin(rig.Open(), "hi", Deny)
+	Await(t, "the first half", func() bool { return turn.Streamed() == "First half, " })
+	close(release)
+	turn.Wait(answered)
+
+	assert.Equal(t, "First half, second half. 世界 🎉", turn.Completed.GetAnswer())
+	assert.Equal(t, turn.Completed.GetAnswer(), turn.Streamed())
+	assert.NotEmpty(t, turn.Start.GetSession())
+	assert.Contains(t, turn.Start.GetResumeLine(), turn.Start.GetSession())
+	assert.False(t, turn.Start.GetSessionLost())
+	assert.Equal(t, "some-model", rig.LastRequest().Model)
+	assert.Contains(t, rig.LastRequest().System, "Answer in rhyme.")
+}
+
+func allows(t *testing.T, subject Subject) {
+	const command = "touch made && echo '<`done`>' # \u202e"
+	rig := NewRig(t, subject, Script("go", model.Say{Text: "Starting."}, model.Shell(command)))
+	made := filepath.Join(rig.Config.Dir, "made")
+
+	turn := rig.Ask(rig.Open(), "go", func(context.Context, *wire.Approval) engine.Decision {
+		assert.NoFileExists(t, made)
+		return engine.Decision{Allow: true}
+	})
+
+	assert.FileExists(t, made)
+	assert.Contains(t, rig.LastRequest().Results[0].Text, "<`done`>")
+	assert.Equal(t, "Starting.\n\nDone.", turn.Completed.GetAnswer())
+	assert.Equal(t, turn.Completed.GetAnswer(), turn.Streamed())
+	require.Len(t, turn.Approvals(), 1)
+	approval := turn.Approvals()[0]
+	assert.Equal(t, command, approval.GetDetails()[0].GetText())
+	assert.NotEmpty(t, approval.GetScope())
+	assert.Regexp(t, "^.{1,64}$", approval.GetGrant())
+	require.Len(t, turn.Actions(), 1)
+	assert.Equal(t, wire.Action_KIND_COMMAND, turn.Actions()[0].GetKind())
+	assert.Equal(t, wire.Action_STATE_DONE, turn.Actions()[0].GetState())
+}
+
+func denies(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+
+	turn := rig.Ask(rig.Open(), "run: touch made", func(context.Context, *wire.Approval) engine.Decision {
+		return engine.Decision{Reason: "Use the staging directory."}
+	})
+
+	assert.NoFileExists(t, filepath.Join(rig.Config.Dir, "made"))
+	assert.Contains(t, turn.Completed.GetAnswer(), "Use the staging directory.")
+	require.Len(t, turn.Actions(), 1)
+	assert.Equal(t, wire.Action_STATE_DENIED, turn.Actions()[0].GetState())
+}
+
+func resumes(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	first := rig.Open()
+	one := rig.Ask(first, "one", Deny)
+	two := rig.Ask(first, "two", Deny)
+	assert.Len(t, rig.Pids(), 1, "the process lives across turns")
+
+	three := rig.Ask(rig.Reopen(first, two), "three", Deny)
+
+	assert.False(t, Alive(rig.Pids()[0]))
+	assert.Equal(t, []string{"one", "two"}, rig.LastRequest().Earlier)
+	assert.Equal(t, []string{model.Greeting, model.Greeting}, rig.LastRequest().Said)
+	for _, turn := range []*Turn{one, two, three} {
+		assert.Equal(t, one.Start.GetSession(), turn.Start.GetSession())
+		assert.False(t, turn.Start.GetSessionLost())
+		usage := turn.Completed.GetUsage()
+		assert.Equal(t,
+			[]int64{model.InputTokens, model.OutputTokens, model.CacheReadTokens, model.CacheWriteTokens},
+			[]int64{usage.GetInputTokens(), usage.GetOutputTokens(), usage.GetCacheReadTokens(), usage.GetCacheWriteTokens()})
+		assert.Equal(t, one.Completed.GetUsage().GetCostMicroUsd(), usage.GetCostMicroUsd(), "cost is per turn")
+	}
+}
+
+func replacesLostSession(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	first := rig.Open()
+	old := rig.Ask(first, "one", Deny)
+	second := rig.Reopen(first, old)
+	require.NoError(t, os.RemoveAll(rig.Config.Home))
+
+	require.NoError(t, second.Prepare(t.Context()))
+	replaced := rig.Ask(second, "two", Deny)
+
+	assert.True(t, replaced.Start.GetSessionLost())
+	assert.NotEqual(t, old.Start.GetSession(), replaced.Start.GetSession())
+	assert.Len(t, rig.Model.Requests(), 2, "each prompt runs once")
+	assert.False(t, rig.Ask(second, "three", Deny).Start.GetSessionLost(), "a loss is reported once")
+	assert.Equal(t, []string{"two"}, rig.LastRequest().Earlier)
+}
+
+func keepsPromptsAsText(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	secret := filepath.Join(filepath.Dir(rig.Config.Dir), "secret")
+	WriteFile(t, secret, "outside the workspace")
+	opened := rig.Open()
+
+	for _, prompt := range []string{
+		"--version", "-p", "/clear", "/etc/hosts is wrong", "!ls", "see @" + secret,
+		"two\nlines \"quoted\" \\ \u2028 {}", strings.Repeat("long 長い 🎉.", 20_000),
+	} {
+		rig.Ask(opened, prompt, Deny)
+		require.Equal(t, prompt, rig.LastRequest().Prompt)
+		assert.NotContains(t, rig.LastRequest().System, "outside the workspace")
+	}
+}
+
+func reportsAPIErrors(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, Script("fail", model.Fail{Status: http.StatusBadRequest, Message: "the widget is unsupported"}))
+	opened := rig.Open()
+	rig.Ask(opened, "one", Deny)
+
+	turn := rig.Begin(opened, "fail", Deny).Wait(failed)
+
+	assert.Contains(t, turn.Completed.GetError(), "the widget is unsupported")
+	assert.Empty(t, turn.Completed.GetAnswer())
+	continues(t, rig, opened, turn, "one")
+}
+
+func failsOnRejectedKey(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, Script("fail", model.Fail{Status: http.StatusUnauthorized, Message: "invalid key"}))
+	opened := rig.Open()
+
+	turn := rig.Begin(opened, "fail", Deny).Wait(failed)
+
+	assert.Contains(t, turn.Completed.GetError(), "401")
+	assert.Less(t, len(rig.Model.Requests()), 4, "it does not sit through the retries")
+	continues(t, rig, opened, turn)
+}
+
+// continues checks that the next turn is in the same session, and that the model sees those earlier prompts.
+func continues(t *testing.T, rig *Rig, on engine.Engine, after *Turn, earlier ...string) {
+	t.Helper()
+	next := rig.Ask(on, "continue", Deny)
+	assert.Equal(t, model.Greeting, next.Completed.GetAnswer())
+	assert.False(t, next.Start.GetSessionLost())
+	if session := after.Start.GetSession(); session != "" {
+		assert.Equal(t, session, next.Start.GetSession())
+	}
+	assert.Subset(t, rig.LastRequest().Earlier, earlier)
+}

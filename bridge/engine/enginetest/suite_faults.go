@@ -1,0 +1,144 @@
+package enginetest
+
+import (
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/hack/model"
+)
+
+// halfway begins a turn, and returns once it hangs in the middle of its answer.
+func halfway(t *testing.T, subject Subject) (*Rig, engine.Engine, *Turn) {
+	rig := NewRig(t, subject, Script("hang", model.Say{Text: "So far"}, model.Hold{}))
+	opened := rig.Open()
+	turn := rig.Begin(opened, "hang", Deny)
+	Await(t, "the first words", func() bool { return turn.Streamed() == "So far" })
+	return rig, opened, turn
+}
+
+func stopsMidAnswer(t *testing.T, subject Subject) {
+	rig, opened, turn := halfway(t, subject)
+
+	turn.Stop()
+
+	assert.Equal(t, "So far", turn.Wait(stopped).Completed.GetAnswer())
+	continues(t, rig, opened, turn, "hang")
+}
+
+func stopsFrozenCLI(t *testing.T, subject Subject) {
+	rig, opened, turn := halfway(t, subject)
+	require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGSTOP))
+
+	turn.Stop()
+
+	assert.Equal(t, "So far", turn.Wait(stopped).Completed.GetAnswer())
+	assert.False(t, Alive(rig.Pids()[0]))
+	continues(t, rig, opened, turn, "hang")
+}
+
+func survivesKill(t *testing.T, subject Subject) {
+	rig, opened, turn := halfway(t, subject)
+
+	require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGKILL))
+
+	assert.Contains(t, turn.Wait(failed).Completed.GetError(), "killed")
+	assert.Equal(t, "So far", turn.Completed.GetAnswer())
+	continues(t, rig, opened, turn, "hang")
+	assert.Len(t, rig.Model.Requests(), 2, "the broken turn is not run again")
+}
+
+func stopsAtApproval(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	opened := rig.Open()
+	turn := rig.Begin(opened, "run: touch made", Undecided)
+	Await(t, "the request", func() bool { return len(turn.Approvals()) == 1 })
+
+	turn.Stop()
+
+	turn.Wait(stopped)
+	continues(t, rig, opened, turn, "run: touch made")
+	assert.NoFileExists(t, filepath.Join(rig.Config.Dir, "made"))
+}
+
+func stopsDescendants(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	WriteFile(t, filepath.Join(rig.Config.Dir, "nap"), "#!/bin/sh\ntrap '' TERM HUP INT\necho $$ >> pids\nexec sleep 999\n")
+	const prompt = `run: (nohup ./nap &); (perl -MPOSIX -e 'setsid; exec "./nap"' &); ./nap`
+	opened := rig.Open()
+	turn := rig.Begin(opened, prompt, Allow)
+	pids := filepath.Join(rig.Config.Dir, "pids")
+	Await(t, "three sleepers", func() bool { return len(readPids(pids)) == 3 })
+
+	turn.Stop()
+
+	turn.Wait(stopped)
+	for _, pid := range readPids(pids) {
+		assert.False(t, Alive(pid))
+	}
+	continues(t, rig, opened, turn, prompt)
+}
+
+func stopsBeforeStart(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	rig.Wrap("exec sleep 999")
+	opened := rig.Open()
+	turn := rig.Begin(opened, "never", Deny)
+	Await(t, "the process", func() bool { return len(rig.Pids()) == 1 })
+
+	turn.Stop()
+
+	reopened := rig.Reopen(opened, turn.Wait(stopped))
+	rig.Wrap(`exec "$CLI" "$@"`)
+	continues(t, rig, reopened, turn)
+	assert.Len(t, rig.Model.Requests(), 1)
+}
+
+func prepares(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	opened := rig.Open()
+	require.NoError(t, opened.Prepare(t.Context()))
+	require.NoError(t, opened.Prepare(t.Context()))
+	assert.Empty(t, rig.Model.Requests())
+	require.Len(t, rig.Pids(), 1)
+
+	require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGKILL))
+
+	assert.False(t, rig.Ask(opened, "hi", Deny).Start.GetSessionLost())
+	assert.Len(t, rig.Model.Requests(), 1)
+
+	opened.Close()
+	opened = rig.Open()
+	require.NoError(t, opened.Prepare(t.Context()))
+	started := rig.Pids()
+	rig.Ask(opened, "hi", Deny)
+	assert.Equal(t, started, rig.Pids())
+}
+
+func survivesGarbage(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	rig.Wrap(`printf '{"type":"unheard-of","data":"'; head -c 20000000 /dev/zero | tr '\0' x; echo '"}'
+"$CLI" "$@" | while IFS= read -r line; do
+	printf 'warning\n{"broken\n\377\000\n{"type":"unheard-of"}\n{"type":7}\n\n%s\r\n' "$line"
+done`)
+
+	turn := rig.Ask(rig.Open(), "run: echo through", Allow)
+
+	assert.Contains(t, turn.Completed.GetAnswer(), "through")
+}
+
+func reportsStartFailure(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	rig.Wrap("echo 'cannot load libc' >&2; exit 3")
+	opened := rig.Open()
+
+	turn := rig.Begin(opened, "hi", Deny).Wait(failed)
+
+	assert.Contains(t, turn.Completed.GetError(), "cannot load libc")
+	rig.Wrap(`exec "$CLI" "$@"`)
+	continues(t, rig, opened, turn)
+}
