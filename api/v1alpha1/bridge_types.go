@@ -176,6 +176,7 @@ type BridgeStatus struct {
 	// Platforms reports on each bot.
 	// +listType=map
 	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Platforms []PlatformStatus `json:"platforms,omitempty"`
 }

@@ -4013,6 +4013,7 @@ spec:
                   - name
                   - reason
                   type: object
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
