@@ -145,7 +145,7 @@ func TestKeyRotatesOnAWarmConnection(t *testing.T) {
 
 func TestUnusableKey(t *testing.T) {
 	b := newBench(t, "anthropic", "", nil)
-	for key, cause := range map[string]string{" \n": "is empty", "private\nsecond": "a line break", "private…": "outside ASCII"} {
+	for key, cause := range map[string]string{"\r\n": "is empty", "private\nsecond": "a line break", "private…": "outside ASCII"} {
 		b.setKey(key)
 		message := b.final(b.ask())
 		assert.Contains(t, message, cause)

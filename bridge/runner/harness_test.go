@@ -50,6 +50,8 @@ func withRunner(t *testing.T, test func(*harness)) {
 		test(h)
 		cancel()
 		<-h.exited
+		// An engine that was given up on may still write to the volume.
+		synctest.Wait()
 	})
 }
 
@@ -172,9 +174,11 @@ func (h *harness) newEngine(config engine.Config) engine.Engine {
 	return &fakeEngine{h, cmp.Or(config.Session, fmt.Sprint("s", h.built))}
 }
 
-func (e *fakeEngine) Prepare(context.Context) error {
+// Prepare never gets ready, which must hold up no run.
+func (e *fakeEngine) Prepare(ctx context.Context) error {
 	e.calls <- "prepare " + e.session
-	return nil
+	<-ctx.Done()
+	return ctx.Err()
 }
 
 func (e *fakeEngine) Close() { e.calls <- "close " + e.session }

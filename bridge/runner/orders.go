@@ -44,9 +44,13 @@ func (r *runner) isCurrent(id string) bool {
 }
 
 func (r *runner) prepare(settings *wire.Settings) {
-	if len(r.seen) == 0 && r.serving.Err() == nil {
-		r.enqueue(func() { r.driver.prepare(r.serving, settings) })
+	if len(r.seen) > 0 || r.serving.Err() != nil {
+		return
 	}
+	r.stopPreparing()
+	var ctx context.Context
+	ctx, r.stopPreparing = context.WithCancel(r.serving)
+	r.enqueue(func() { r.driver.prepare(ctx, settings) })
 }
 
 // assign binds the pod for good. A manager that takes it for another conversation's gets no run done here,
@@ -75,6 +79,7 @@ func (r *runner) accept(from *connection, order *wire.Run) {
 		r.wanted = id
 		r.decline(from, id)
 	default:
+		r.stopPreparing()
 		r.forget()
 		r.seen[id], r.wanted = true, id
 		r.current = newRun(order, r.changed.notify)

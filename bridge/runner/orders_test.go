@@ -16,11 +16,11 @@ import (
 
 func TestEngineIsKeptWhileSettingsAndSessionMatch(t *testing.T) {
 	withRunner(t, func(h *harness) {
-		h.send(prepare)
+		h.send(prepare, prepare)
 		assert.Equal(h, []string{"s1@a"}, h.play(&wire.Run{Id: "1", Epoch: "a"}).sessions)
 		h.send(prepare)
 		assert.Empty(h, h.play(&wire.Run{Id: "2", Epoch: "a"}).sessions)
-		assert.Equal(h, []string{"prepare s1", "run s1", "run s1"}, h.called())
+		assert.Equal(h, []string{"prepare s1", "prepare s1", "run s1", "run s1"}, h.called())
 
 		h.play(&wire.Run{Id: "3", Epoch: "a", Settings: &wire.Settings{Engine: "fake", Provider: "main", Model: "other"}})
 		assert.Equal(h, []string{"close s1", "run s1"}, h.called())

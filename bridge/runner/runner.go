@@ -50,10 +50,12 @@ type runner struct {
 	current *run
 	// stoppedEarly is a run whose Stop came before it did.
 	stoppedEarly string
-	session      *wire.Session
-	lastTask     chan struct{}
-	manager      *connection
-	leaving      bool
+	// stopPreparing ends the wait for a prepared engine, which the next order may not want.
+	stopPreparing func()
+	session       *wire.Session
+	lastTask      chan struct{}
+	manager       *connection
+	leaving       bool
 }
 
 // Serve runs turns until the pod shuts down or the broker goes. Cancelling ctx ends it without grace.
@@ -94,7 +96,7 @@ func newRunner(ctx context.Context, config Config) *runner {
 	if err != nil {
 		config.Log.Error(err, "Using the session that the manager remembers")
 	}
-	r := &runner{Config: config, seen: map[string]bool{}}
+	r := &runner{Config: config, seen: map[string]bool{}, stopPreparing: func() {}}
 	r.driver = &driver{Config: config, sessions: sessions, announce: r.announce}
 	r.serving, r.retire = context.WithCancel(ctx)
 	go func() {
