@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
@@ -128,6 +129,9 @@ func (e *Engine) Run(ctx context.Context, prompt engine.Prompt, host engine.Host
 }
 
 func (e *Engine) attempt(ctx context.Context, prompt engine.Prompt, turn *turn) error {
+	if strings.TrimSpace(prompt.Text) == "" {
+		return errors.New("the prompt is empty")
+	}
 	if err := e.Prepare(ctx); err != nil {
 		return err
 	}

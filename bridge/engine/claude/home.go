@@ -24,6 +24,12 @@ func (h home) commandSetup() string { return filepath.Join(h.private(), "setup.s
 
 // reset leaves only the sessions and what the next process needs.
 func (h home) reset(instructions string) error {
+	// What a link leads to is not the engine's to clear.
+	if info, err := os.Lstat(h.config()); err == nil && !info.IsDir() {
+		if err := os.Remove(h.config()); err != nil {
+			return err
+		}
+	}
 	if err := os.MkdirAll(h.unused(), 0o700); err != nil {
 		return err
 	}

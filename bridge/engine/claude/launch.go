@@ -3,7 +3,9 @@ package claude
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/process"
@@ -57,7 +59,9 @@ func arguments(config engine.Config, session session) []string {
 }
 
 func environment(config engine.Config, home home) []string {
+	direct := noProxy(config)
 	return append(slices.Clone(config.Env),
+		"NO_PROXY="+direct, "no_proxy="+direct,
 		"HOME="+home.private(),
 		"CLAUDE_CONFIG_DIR="+home.config(),
 		"CLAUDE_ENV_FILE="+home.commandSetup(),
@@ -72,9 +76,28 @@ func environment(config engine.Config, home home) []string {
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		// TodoWrite, which states the whole list each time, in place of the Task tools.
 		"CLAUDE_CODE_ENABLE_TASKS=0",
+		// So few tools need no search.
+		"ENABLE_TOOL_SEARCH=false",
 		// A cd in one command would change what the next approved one does.
 		"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1",
 		// The transcript is on disk before a result is reported.
 		"CLAUDE_CODE_EAGER_FLUSH=1",
 	)
+}
+
+// noProxy adds the broker to the hosts that are reached directly. The CLI makes no exception for loopback.
+func noProxy(config engine.Config) string {
+	var hosts []string
+	for _, variable := range config.Env {
+		if name, value, _ := strings.Cut(variable, "="); value != "" && strings.EqualFold(name, "no_proxy") {
+			hosts = append(hosts, value)
+		}
+	}
+	if slices.Contains(hosts, "*") {
+		return "*"
+	}
+	if broker, err := url.Parse(config.Provider.GetUrl()); err == nil {
+		hosts = append(hosts, broker.Hostname())
+	}
+	return strings.Join(slices.Compact(hosts), ",")
 }

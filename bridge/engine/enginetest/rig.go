@@ -77,7 +77,7 @@ func (r *Rig) Wrap(script string) {
 }
 
 // Pids returns the process ids of the CLIs that were started, oldest first.
-func (r *Rig) Pids() []int { return readPids(filepath.Join(r.bin, r.subject.Program+".pids")) }
+func (r *Rig) Pids() []int { return ReadPids(filepath.Join(r.bin, r.subject.Program+".pids")) }
 
 // Open builds an engine, which the test's end closes.
 func (r *Rig) Open() engine.Engine {
@@ -170,7 +170,8 @@ func WriteFile(t testing.TB, path, content string) {
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o700))
 }
 
-func readPids(path string) []int {
+// ReadPids returns the process ids that have been written to a file so far.
+func ReadPids(path string) []int {
 	text, _ := os.ReadFile(path) // None has been written yet.
 	var pids []int
 	for field := range strings.FieldsSeq(string(text)) {

@@ -39,6 +39,7 @@ func Run(t *testing.T, subject Subject) {
 		"a stop ends a CLI that does not react":    stopsFrozenCLI,
 		"a session stopped unused is not lost":     stopsBeforeStart,
 		"a killed CLI continues with its history":  survivesKill,
+		"a killed CLI's request is not granted":    survivesKillAtApproval,
 		"a prepared CLI is used, or else replaced": prepares,
 		"garbage output is survived":               survivesGarbage,
 		"a CLI that cannot start gives its cause":  reportsStartFailure,

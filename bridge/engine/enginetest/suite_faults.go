@@ -53,14 +53,27 @@ func survivesKill(t *testing.T, subject Subject) {
 }
 
 func stopsAtApproval(t *testing.T, subject Subject) {
+	endsAtApproval(t, subject, func(_ *Rig, turn *Turn) {
+		turn.Stop()
+		turn.Wait(stopped)
+	})
+}
+
+func survivesKillAtApproval(t *testing.T, subject Subject) {
+	endsAtApproval(t, subject, func(rig *Rig, turn *Turn) {
+		require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGKILL))
+		turn.Wait(failed)
+	})
+}
+
+func endsAtApproval(t *testing.T, subject Subject, end func(*Rig, *Turn)) {
 	rig := NewRig(t, subject, model.Demo)
 	opened := rig.Open()
 	turn := rig.Begin(opened, "run: touch made", Undecided)
 	Await(t, "the request", func() bool { return len(turn.Approvals()) == 1 })
 
-	turn.Stop()
+	end(rig, turn)
 
-	turn.Wait(stopped)
 	continues(t, rig, opened, turn, "run: touch made")
 	assert.NoFileExists(t, filepath.Join(rig.Config.Dir, "made"))
 }
@@ -72,12 +85,12 @@ func stopsDescendants(t *testing.T, subject Subject) {
 	opened := rig.Open()
 	turn := rig.Begin(opened, prompt, Allow)
 	pids := filepath.Join(rig.Config.Dir, "pids")
-	Await(t, "three sleepers", func() bool { return len(readPids(pids)) == 3 })
+	Await(t, "three sleepers", func() bool { return len(ReadPids(pids)) == 3 })
 
 	turn.Stop()
 
 	turn.Wait(stopped)
-	for _, pid := range readPids(pids) {
+	for _, pid := range ReadPids(pids) {
 		assert.False(t, Alive(pid))
 	}
 	continues(t, rig, opened, turn, prompt)

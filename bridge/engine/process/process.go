@@ -47,7 +47,7 @@ type Process struct {
 
 // Start starts a CLI in a process group of its own. The caller has to Close it.
 func Start(spec Spec) (*Process, error) {
-	path, err := LookPath(spec.Name, spec.Env)
+	path, err := lookPath(spec.Name, spec.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -94,9 +94,9 @@ func (p *Process) launch() (stdout *os.File, err error) {
 	return stdout, nil
 }
 
-// LookPath finds a program on the PATH of env. Relative entries are skipped, since they would find
+// lookPath finds a program on the PATH of env. Relative entries are skipped, since they would find
 // programs in the workspace.
-func LookPath(name string, env []string) (string, error) {
+func lookPath(name string, env []string) (string, error) {
 	var dirs string
 	for _, variable := range env {
 		if value, ok := strings.CutPrefix(variable, "PATH="); ok {
