@@ -60,7 +60,7 @@ func Requests[T any, P interface {
 
 // Retry is the result of a reconcile that ended with err. Losing a race for an object is no error.
 func Retry(err error) (reconcile.Result, error) {
-	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
 		return reconcile.Result{RequeueAfter: 50 * time.Millisecond}, nil
 	}
 	return reconcile.Result{}, err
