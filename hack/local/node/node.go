@@ -47,6 +47,7 @@ type Node struct {
 	events     record.EventRecorder
 	supervisor *process.Supervisor
 	kubelet    *kubelet
+	collector  collector
 	stop       func() error
 }
 
@@ -103,12 +104,13 @@ func (n *Node) setUp(ctx context.Context, restConfig *rest.Config) (manager.Mana
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: core.Events("")})
 	n.events = broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "parley-local", Host: nodeName})
 
+	n.collector = collector{api: n.api, cache: mgr.GetCache()}
 	return mgr, errors.Join(
 		builder.ControllerManagedBy(mgr).For(&corev1.Namespace{}).Complete(reconcile.Func(n.addServiceAccount)),
 		n.watchJobs(mgr),
 		n.watchClaims(mgr),
 		n.kubelet.watch(mgr),
-		watchOwners(ctx, mgr, n.api),
+		n.collector.watch(ctx, mgr),
 	)
 }
 

@@ -54,8 +54,7 @@ type collector struct {
 	cache client.Reader
 }
 
-func watchOwners(ctx context.Context, mgr manager.Manager, api client.Client) error {
-	c := collector{api: api, cache: mgr.GetCache()}
+func (c collector) watch(ctx context.Context, mgr manager.Manager) error {
 	ownerUIDs := func(dependent client.Object) (uids []string) {
 		for _, ref := range dependent.GetOwnerReferences() {
 			uids = append(uids, string(ref.UID))
