@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
-	"github.com/parley-operator/parley/bridge/engine/process"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
@@ -31,15 +30,6 @@ type Engine struct {
 	cli *cli
 }
 
-// cli is one process of the engine.
-type cli struct {
-	*process.Process
-	// instructions are what it was started with.
-	instructions string
-	// ready is set once it has loaded its session, and prompted once it may have added to it.
-	ready, prompted bool
-}
-
 // New is an engine.Factory. The program is "claude" on the PATH of the config's environment.
 func New(config engine.Config) engine.Engine {
 	home := home(config.Home)
@@ -48,13 +38,21 @@ func New(config engine.Config) engine.Engine {
 
 // Prepare implements engine.Engine. If ctx ends first, the process goes on starting for the next call.
 func (e *Engine) Prepare(ctx context.Context) error {
+	if err := e.ensureReady(ctx); err != nil {
+		return err
+	}
+	e.cli.warmUp(ctx)
+	return nil
+}
+
+func (e *Engine) ensureReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("claude did not start within %s", startLimit))
 	defer cancel()
 
-	err := e.prepare(ctx)
+	err := e.start(ctx)
 	if errors.Is(err, errSessionGone) {
 		e.session.startOver()
-		err = e.prepare(ctx)
+		err = e.start(ctx)
 	}
 	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		e.Close()
@@ -62,7 +60,7 @@ func (e *Engine) Prepare(ctx context.Context) error {
 	return err
 }
 
-func (e *Engine) prepare(ctx context.Context) error {
+func (e *Engine) start(ctx context.Context) error {
 	if err := e.spawn(); err != nil {
 		return err
 	}
@@ -91,28 +89,6 @@ func (e *Engine) spawn() error {
 	return nil
 }
 
-func (c *cli) awaitReady(ctx context.Context) error {
-	for !c.ready {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case raw, open := <-c.Lines():
-			if !open {
-				return c.Err()
-			}
-			var err error
-			if c.ready, err = parse(raw).startup(); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (c *cli) send(message input) {
-	_ = c.Send(message) // An input can always be marshalled.
-}
-
 // Run implements engine.Engine.
 func (e *Engine) Run(ctx context.Context, prompt engine.Prompt, host engine.Host) *wire.Completed {
 	turn := newTurn(host, workspace{dir: e.config.Dir, home: e.config.Home}, &e.session)
@@ -132,7 +108,7 @@ func (e *Engine) attempt(ctx context.Context, prompt engine.Prompt, turn *turn) 
 	if strings.TrimSpace(prompt.Text) == "" {
 		return errors.New("the prompt is empty")
 	}
-	if err := e.Prepare(ctx); err != nil {
+	if err := e.ensureReady(ctx); err != nil {
 		return err
 	}
 	if err := ctx.Err(); err != nil {

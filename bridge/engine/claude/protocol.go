@@ -134,8 +134,9 @@ func (l line) failure() string {
 
 // Control requests to the CLI. A process gets each at most once, so the name serves as the id.
 const (
-	initialize = "initialize"
-	interrupt  = "interrupt"
+	initialize   = "initialize"
+	interrupt    = "interrupt"
+	contextUsage = "get_context_usage"
 )
 
 // input is a line to the CLI.
@@ -155,6 +156,7 @@ type userMessage struct {
 
 type controlRequest struct {
 	Subtype string `json:"subtype"`
+	Detail  string `json:"detail,omitzero"`
 }
 
 type controlResponse struct {

@@ -97,6 +97,7 @@ func TestNoFileSkipsAnApprovalOrRunsCode(t *testing.T) {
 		model.Shell("ls"),
 	}
 
+	require.NoError(t, opened.Prepare(t.Context()))
 	turn := rig.Ask(opened, "go", enginetest.Allow)
 	opened.Close()
 

@@ -177,7 +177,10 @@ func (p *Process) Close(grace time.Duration) {
 	select {
 	case <-p.exited:
 	case <-time.After(grace):
-		p.family.kill()
+		// Both may be ready, and the pid of a CLI that went long ago proves nothing.
+		if !p.Exited() {
+			p.family.kill()
+		}
 	}
 	<-p.done
 }
