@@ -40,7 +40,7 @@ type BridgeSpec struct {
 }
 
 // PlatformType names a chat platform.
-// +kubebuilder:validation:Enum=telegram
+// +kubebuilder:validation:Enum=telegram;slack;discord;feishu
 type PlatformType string
 
 // AutoBind says in which chats a listed user's first message creates a ChannelBinding.
@@ -57,6 +57,8 @@ const (
 // Platform is one bot on one chat platform.
 // +kubebuilder:validation:XValidation:rule="self.type != 'telegram' || !has(self.allowedUsers) || self.allowedUsers.all(u, u.matches('^ *[0-9]+ *$'))",message="allowedUsers takes numeric Telegram ids, not usernames; write to the bot directly and it tells you yours"
 // +kubebuilder:validation:XValidation:rule="self.type != 'telegram' || !has(self.allowedChats) || self.allowedChats.all(c, c.matches('^ *-?[0-9]+ *$'))",message="allowedChats takes numeric Telegram chat ids, such as -1001234567890"
+// +kubebuilder:validation:XValidation:rule="self.type == 'telegram' || !has(self.allowedUsers) || self.allowedUsers.all(u, !u.matches('^ *[@<]'))",message="allowedUsers takes the platform's ids, not handles; write to the bot directly and it tells you yours"
+// +kubebuilder:validation:XValidation:rule="self.type == 'telegram' || !has(self.allowedChats) || self.allowedChats.all(c, !c.matches('^ *[#<]'))",message="allowedChats takes the platform's ids, not channel names"
 type Platform struct {
 	// Name is how bindings and conversations refer to this bot. Renaming it starts new conversations.
 	Name Name `json:"name"`
@@ -64,20 +66,22 @@ type Platform struct {
 	// Type is the chat platform.
 	Type PlatformType `json:"type"`
 
-	// SecretRef names the Secret with the bot's credentials. Telegram reads the key "token".
+	// SecretRef names the Secret with the bot's credentials: "token" for Telegram and Discord, "botToken"
+	// and "appToken" for Slack, "appID" and "appSecret" for Feishu.
 	SecretRef SecretReference `json:"secretRef"`
 
 	// APIURL replaces the platform's own API address. The manager must allow its host.
 	// +optional
 	APIURL URL `json:"apiURL,omitempty"`
 
-	// AllowedUsers are the ids of the users who are heard. Empty admits nobody.
+	// AllowedUsers are the ids of the users, Slack user groups and Discord roles that are heard. Empty admits nobody.
 	// +kubebuilder:validation:MaxItems=5000
 	// +listType=atomic
 	// +optional
 	AllowedUsers []ID `json:"allowedUsers,omitempty"`
 
-	// AllowedChats are the only chats in which users are heard. Empty allows every chat.
+	// AllowedChats are the only chats in which users are heard. A Discord server's id stands for its
+	// channels, and a user's id for their direct chat. Empty allows every chat.
 	// +kubebuilder:validation:MaxItems=1000
 	// +listType=atomic
 	// +optional
@@ -179,6 +183,11 @@ type BridgeStatus struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	Platforms []PlatformStatus `json:"platforms,omitempty"`
+
+	// Cursors hold, by a digest of the bot's identity, the time up to which its messages have been
+	// taken. After an outage the platform's history is read from there.
+	// +optional
+	Cursors map[string]metav1.MicroTime `json:"cursors,omitempty"`
 }
 
 // PlatformStatus reports on one bot.

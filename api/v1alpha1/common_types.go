@@ -26,7 +26,7 @@ type Model string
 
 // URL is the address of an HTTP API.
 // +kubebuilder:validation:MaxLength=2048
-// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHostname() != '' && !self.matches('[@?#]')",message="must be an http:// or https:// address without credentials, query or fragment"
+// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHostname() != ” && !self.matches('[@?#]')",message="must be an http:// or https:// address without credentials, query or fragment"
 type URL string
 
 // Duration is a length of time, such as 90s, 15m or 1h30m.

@@ -5,6 +5,25 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // ConversationSpec says where a conversation takes place.
 type ConversationSpec struct {
 	Place `json:",inline"`
+
+	// Direct is true in a chat between the bot and one person.
+	// +optional
+	Direct bool `json:"direct,omitempty"`
+
+	// Audience says who takes part in a thread, on platforms where that decides what needs a mention.
+	// +optional
+	Audience *Audience `json:"audience,omitempty"`
+}
+
+// Audience says who takes part in a thread.
+type Audience struct {
+	// Alone is the one person who has spoken, and needs no mention. It is empty once another has.
+	// +optional
+	Alone ID `json:"alone,omitempty"`
+
+	// UnheardSince is the time of the first message that the agent has not been shown.
+	// +optional
+	UnheardSince *metav1.MicroTime `json:"unheardSince,omitempty"`
 }
 
 // ConversationStatus is the state of a conversation's workspace, pod and sessions.
@@ -18,6 +37,10 @@ type ConversationStatus struct {
 	// Pod holds the conversation's Lease.
 	// +optional
 	Pod string `json:"pod,omitempty"`
+
+	// LastActive is when a pod last came or went.
+	// +optional
+	LastActive metav1.Time `json:"lastActive,omitzero"`
 
 	// Epoch is the Turn of the last /new. Sessions from before it are not resumed.
 	// +optional

@@ -163,6 +163,10 @@ type Receipts struct {
 	// +optional
 	Progress string `json:"progress,omitempty"`
 
+	// Stream names the platform's own preview of the answer, where that outlasts the Turn unless ended.
+	// +optional
+	Stream string `json:"stream,omitempty"`
+
 	// Answer holds the ids of the answer's parts, in order.
 	// +listType=atomic
 	// +optional

@@ -24,6 +24,11 @@ type TurnSpec struct {
 	// +optional
 	Prompt string `json:"prompt,omitempty"`
 
+	// Context goes before the prompt, and quotes what others wrote. A finished Turn keeps none of it.
+	// +kubebuilder:validation:MaxLength=64000
+	// +optional
+	Context string `json:"context,omitempty"`
+
 	// Command is an order to Parley itself.
 	// +optional
 	Command *Command `json:"command,omitempty"`
@@ -36,6 +41,10 @@ type TurnSpec struct {
 // Source is the message or click behind a Turn.
 type Source struct {
 	Place `json:",inline"`
+
+	// Aside is a thread that the answer belongs in, within the conversation's own chat.
+	// +optional
+	Aside ID `json:"aside,omitempty"`
 
 	// Direct is true in a chat between the bot and one person.
 	// +optional

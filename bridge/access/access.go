@@ -24,6 +24,8 @@ type Rules struct {
 type Binding struct {
 	// Chat is the id that the binding declares, which stays listed after the platform changes it.
 	Chat string
+	// Automatic is true if no person declared the binding.
+	Automatic bool
 	// Users narrows Rules.Users, unless it is empty.
 	Users []string
 }
@@ -37,6 +39,8 @@ const (
 	UnlistedChat
 	// Unbound means that the chat has no binding and may not get one by itself.
 	Unbound
+	// Shared means that another organization reads the chat, and nobody has declared it.
+	Shared
 	// NotInBinding means that the user is listed for the platform but not for this chat.
 	NotInBinding
 	// Bind admits the user once the chat has been given a binding.
@@ -45,13 +49,16 @@ const (
 )
 
 // Check decides whether a user is heard at an address.
-func (r Rules) Check(user chat.User, at chat.Address) Verdict {
+func (r Rules) Check(user chat.User, at chat.Address, venue chat.Venue) Verdict {
+	identities := append([]string{user.ID}, user.Groups...)
 	switch {
-	case !listed(r.Users, user.ID):
+	case user.ID == "" || !listed(r.Users, identities):
 		return UnlistedUser
-	case !r.AllowsChat(at.Chat):
+	case len(r.Chats) > 0 && !listed(r.Chats, r.namesOf(user, at, venue)):
 		return UnlistedChat
-	case r.Binding != nil && len(r.Binding.Users) > 0 && !listed(r.Binding.Users, user.ID):
+	case venue.Shared && (r.Binding == nil || r.Binding.Automatic):
+		return Shared
+	case r.Binding != nil && len(r.Binding.Users) > 0 && !listed(r.Binding.Users, identities):
 		return NotInBinding
 	case r.Binding != nil:
 		return Admit
@@ -62,11 +69,20 @@ func (r Rules) Check(user chat.User, at chat.Address) Verdict {
 	}
 }
 
-// AllowsChat reports whether the platform's list of chats lets this one through.
-func (r Rules) AllowsChat(id string) bool {
-	return len(r.Chats) == 0 || listed(r.Chats, id) || r.Binding != nil && listed(r.Chats, r.Binding.Chat)
+// namesOf returns every id by which a chat can be listed.
+func (r Rules) namesOf(user chat.User, at chat.Address, venue chat.Venue) []string {
+	names := append([]string{at.Chat}, venue.Within...)
+	if at.Direct {
+		names = append(names, user.ID)
+	}
+	if r.Binding != nil {
+		names = append(names, r.Binding.Chat)
+	}
+	return names
 }
 
-func listed(list []string, id string) bool {
-	return id != "" && slices.ContainsFunc(list, func(entry string) bool { return strings.EqualFold(entry, id) })
+func listed(list, ids []string) bool {
+	return slices.ContainsFunc(list, func(entry string) bool {
+		return entry != "" && slices.ContainsFunc(ids, func(id string) bool { return strings.EqualFold(entry, id) })
+	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Adapter is one bot on one platform. Identify succeeds before any other method is called; after
-// that all are safe for concurrent use. Errors are classified as *Error and hold no credential.
+// that all, Identify too, are safe for concurrent use. Errors are classified as *Error and hold no credential.
 type Adapter interface {
 	// Identify checks the credentials and returns who the bot is.
 	Identify(ctx context.Context) (Identity, error)
@@ -50,8 +50,12 @@ type Streamer interface {
 	// CanStream reports whether Stream works at that address.
 	CanStream(to Address) bool
 
-	// Stream shows the answer so far.
+	// Stream shows the answer so far. After a Refused error, the answer is shown by edits instead.
 	Stream(ctx context.Context, to Address, preview Preview) (Streamed, error)
+
+	// EndStream removes all of a preview with a Handle but the messages that became the answer.
+	// Ending one that has ended succeeds.
+	EndStream(ctx context.Context, to Address, handle string, answer []string) error
 }
 
 // Identity is who a bot is.
@@ -67,6 +71,9 @@ type Address struct {
 	Chat string
 	// Thread is a topic or thread in the chat. It is empty for the chat itself.
 	Thread string
+	// Aside is a thread that replies belong in but that is no conversation of its own, as in a Slack
+	// direct chat.
+	Aside string
 	// Direct is true for a chat between the bot and one person.
 	Direct bool
 }
@@ -80,7 +87,10 @@ const (
 	CallEdit
 	CallDelete
 	CallTyping
+	// CallOpenStream is a Stream without a Handle, and CallStream one with.
+	CallOpenStream
 	CallStream
+	CallEndStream
 )
 
 // Budget is a token bucket. One bot's calls that name the same Key share it.
@@ -94,16 +104,34 @@ type Budget struct {
 type Outgoing struct {
 	// Content is one part from Split.
 	Content markdown.Document
+	// Footer is how many blocks at the end of Content are Parley's own remarks, which may be set smaller.
+	Footer int
 	// Buttons are shown under the content; there are at most five.
 	Buttons []Button
 	// Key is the same for every attempt to send this message, even by another manager.
 	Key string
+	// Retry is true if an earlier attempt with this Key may have arrived.
+	Retry bool
+	// Live marks the progress message, which is edited as often as the budgets allow, and then
+	// replaced or deleted.
+	Live bool
+	// Replaces is set on the first part of an answer. Send may turn one of these into the message and
+	// return its id, where that is the platform's way.
+	Replaces Replaceable
 	// ReplyTo is the message that this one answers. It may have been deleted.
 	ReplyTo string
 	// Silent asks for no notification.
 	Silent bool
 	// Plain asks for the same text without formatting, after a BadFormat error.
 	Plain bool
+}
+
+// Replaceable is what showed an answer while it was written. Either may be empty.
+type Replaceable struct {
+	// Live is the id of the progress message.
+	Live string
+	// Stream is the last Streamed.Handle.
+	Stream string
 }
 
 // Button is a button under a message.
@@ -119,6 +147,10 @@ type Preview struct {
 	Key string
 	// Content is the last part, from Split, of the answer so far.
 	Content markdown.Document
+	// Handle is the last Streamed.Handle, which may be from another manager's adapter.
+	Handle string
+	// For is the id of the person who asked.
+	For string
 }
 
 // Streamed describes a preview that is being shown.
@@ -127,4 +159,7 @@ type Streamed struct {
 	Lasts time.Duration
 	// Pace is the time to leave before the next preview of this answer.
 	Pace time.Duration
+	// Handle names a preview that stays until it is ended, in at most 256 bytes. It is stored whenever
+	// it changes, also if it comes with an error.
+	Handle string
 }

@@ -12,7 +12,8 @@ type Failure uint8
 const (
 	// Uncertain means that the request may have taken effect: its response was lost.
 	Uncertain Failure = iota
-	// Unavailable means that the request had no effect and may succeed later.
+	// Unavailable means that the request may succeed later and is safe to repeat: it had no effect, or
+	// the adapter can tell from Outgoing.Key that it did.
 	Unavailable
 	// RateLimited is Unavailable with a wait that the platform chose.
 	RateLimited

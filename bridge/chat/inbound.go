@@ -17,6 +17,10 @@ type Sink interface {
 	// Moved says that a chat has a new id.
 	Moved(ctx context.Context, from, to string) error
 
+	// Gap says that events before now may have been missed. An Archive calls it on each connection that
+	// does not replay them, before that connection's first event.
+	Gap()
+
 	// Health reports the connection's state: nil once it works, else why it does not.
 	Health(err error)
 }
@@ -26,6 +30,16 @@ type User struct {
 	// ID is empty when the platform hides who wrote, as with an anonymous admin.
 	ID   string
 	Name string
+	// Groups are the ids of the user groups or roles that the person has here.
+	Groups []string
+}
+
+// Venue is what surrounds a chat.
+type Venue struct {
+	// Within are the ids of what holds the chat, such as a Discord server.
+	Within []string
+	// Shared is true if people of another organization can read the chat.
+	Shared bool
 }
 
 // Message is something that a person wrote.
@@ -33,9 +47,13 @@ type Message struct {
 	// ID is unique within the chat, and the same on every redelivery.
 	ID       string
 	Address  Address
+	Venue    Venue
 	ChatName string
 	Sender   User
-	SentAt   time.Time
+	// SentAt is as precise as the platform has it, and the same live and in history.
+	SentAt time.Time
+	// Opens is true if Address.Thread begins with this message. The thread is made when it is first used.
+	Opens bool
 	// Text is what was written, without a mention of this bot at its start or after a command.
 	Text string
 	// Addressed is true if the message mentions this bot, replies to it or is a command for it.
@@ -50,6 +68,7 @@ type Message struct {
 type Click struct {
 	// Address is where the button's message is.
 	Address Address
+	Venue   Venue
 	Sender  User
 	Data    string
 }

@@ -44,7 +44,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		})).
 		Watches(&v1alpha1.Bridge{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
 			return kube.Requests(lookup(o).BindingsOfBridge(ctx, o.GetName()))
-		})).
+		}), kube.IgnoreCursors).
 		Complete(reconcile.AsReconciler(r.Client, r))
 }
 
@@ -95,9 +95,6 @@ func stateOf(binding, governing *v1alpha1.ChannelBinding, bridge *v1alpha1.Bridg
 	}
 	if governing.Name != binding.Name {
 		return stalled("Duplicate", fmt.Sprintf("the older ChannelBinding %q binds this chat", governing.Name))
-	}
-	if !settings.Access(platform, binding).AllowsChat(binding.Place().Chat.String()) {
-		return stalled("ChatNotAllowed", fmt.Sprintf("the chat is not in allowedChats of platform %q", platform.Name))
 	}
 	if suspender := settings.Suspender(bridge, platform, binding); suspender != "" {
 		return kube.State{Health: kube.Paused, Reason: "Suspended", Message: suspender + " is suspended"}

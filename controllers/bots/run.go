@@ -68,7 +68,11 @@ func (s *Set) serve(ctx context.Context, e *entry, spec Spec) error {
 	if err := s.awaitClaim(ctx, e, identity); err != nil {
 		return err
 	}
-	return adapter.Listen(ctx, sink{s.inbox(bot), func(err error) { s.report(e, stateOf(err)) }})
+	into := sink{s.inbox(bot), func(err error) { s.report(e, stateOf(err)) }}
+	if archive, ok := adapter.(chat.Archive); ok {
+		return s.listenWithHistory(ctx, bot, archive, into)
+	}
+	return adapter.Listen(ctx, into)
 }
 
 type sink struct {
@@ -78,10 +82,13 @@ type sink struct {
 
 func (s sink) Health(err error) { s.health(err) }
 
+// Gap has nothing to do without history.
+func (sink) Gap() {}
+
 // awaitClaim returns once no other Bridge serves the bot. Two listeners would each get half its messages.
 func (s *Set) awaitClaim(ctx context.Context, e *entry, identity chat.Identity) error {
 	for {
-		recorded, err := kube.Lookup{Reader: s.reader}.BridgesWithBot(ctx, identity.ID)
+		recorded, err := kube.Lookup{Reader: s.client}.BridgesWithBot(ctx, identity.ID)
 		if err != nil {
 			return err
 		}

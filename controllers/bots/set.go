@@ -26,7 +26,7 @@ type Set struct {
 	Changed kube.Waker
 
 	platforms chat.Registry
-	reader    client.Reader
+	client    client.Client
 	inbox     func(*Bot) Inbox
 	tasks     *kube.Tasks
 
@@ -49,9 +49,9 @@ type entry struct {
 }
 
 // NewSet returns an empty set, whose bots run among the tasks and hand what they receive to an inbox.
-func NewSet(platforms chat.Registry, reader client.Reader, tasks *kube.Tasks, inbox func(*Bot) Inbox) *Set {
+func NewSet(platforms chat.Registry, c client.Client, tasks *kube.Tasks, inbox func(*Bot) Inbox) *Set {
 	return &Set{
-		platforms: platforms, reader: reader, tasks: tasks, inbox: inbox,
+		platforms: platforms, client: c, tasks: tasks, inbox: inbox,
 		entries: map[Key]*entry{}, connected: make(chan struct{}),
 	}
 }

@@ -56,11 +56,7 @@ func (r *Reconciler) begin(ctx context.Context, name types.NamespacedName) (*pas
 		return nil, err
 	}
 	if p.conversation == nil && len(p.queue) > 0 {
-		place := p.queue[0].Spec.Source.Place
-		p.conversation = &v1alpha1.Conversation{
-			ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name, Labels: kube.Labels(place.Bridge)},
-			Spec:       v1alpha1.ConversationSpec{Place: place},
-		}
+		p.conversation = kube.NewConversation(name, p.queue[0].Spec.Source)
 		if err := r.Client.Create(ctx, p.conversation); err != nil {
 			return nil, err
 		}

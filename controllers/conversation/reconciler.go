@@ -77,7 +77,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		})).
 		Watches(&v1alpha1.Bridge{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
 			return busyInBridge(ctx, kube.Lookup{Reader: cached, Namespace: o.GetNamespace()}, o.GetName())
-		})).
+		}), kube.IgnoreCursors).
 		Watches(&v1alpha1.ChannelBinding{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, o client.Object) []reconcile.Request {
 			return busyInBridge(ctx, kube.Lookup{Reader: cached, Namespace: o.GetNamespace()}, o.(*v1alpha1.ChannelBinding).Spec.Bridge)
 		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).

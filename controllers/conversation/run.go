@@ -133,7 +133,7 @@ func (p *pass) instructPod(context.Context) error {
 func (p *pass) order(turn *v1alpha1.Turn) *wire.Run {
 	status := p.conversation.Status
 	run := &wire.Run{
-		Id: string(turn.UID), Prompt: turn.Spec.Prompt, Epoch: status.Epoch,
+		Id: string(turn.UID), Prompt: turn.Spec.Context + turn.Spec.Prompt, Epoch: status.Epoch,
 		TimeoutMillis: turn.Status.Run.Timeout.Value().Milliseconds(),
 	}
 	if p.bridge != nil {

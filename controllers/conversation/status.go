@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/controllers/kube"
@@ -16,7 +17,9 @@ const reasonStartFailed = "StartFailed"
 // writeStatus stores the status if it has changed. An ordinary follow-up changes nothing in it.
 func (p *pass) writeStatus(ctx context.Context) error {
 	status := &p.conversation.Status
-	status.Pod = p.leaseHolder()
+	if holder := p.leaseHolder(); holder != status.Pod {
+		status.Pod, status.LastActive = holder, metav1.Now()
+	}
 	p.noteSession()
 	state := p.state()
 	news := kube.Observe(&status.Observed, p.conversation.Generation, state)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/excerpt"
 	"github.com/parley-operator/parley/bridge/markdown"
 	"github.com/parley-operator/parley/bridge/reply"
@@ -26,6 +27,9 @@ type ending struct {
 	result v1alpha1.Result
 	// byEngine is true if the message is the same for every manager, so that the receipts apply to it.
 	byEngine bool
+	// footer counts the blocks at the end of the message that may be set smaller.
+	footer   int
+	replaces chat.Replaceable
 }
 
 var outcomes = map[wire.Completed_Outcome]v1alpha1.Outcome{
@@ -68,7 +72,7 @@ func endingOf(v view) *ending {
 		why := reply.Ending(completed, stoppedBy, status.Run.Timeout.Value())
 		return &ending{
 			render: func() markdown.Document { return reply.Final(started, completed, why) },
-			result: resultOf(completed, why), byEngine: true,
+			result: resultOf(completed, why), byEngine: true, footer: min(1, len(started.GetResumeLine())),
 		}
 	}
 	if status.Conclusion == nil {
@@ -116,7 +120,7 @@ func (c *courier) deliver(ctx context.Context, end *ending) {
 	}
 	end.result.FinishedAt = metav1.NowMicro()
 	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.
-		status.Receipts = v1alpha1.Receipts{Progress: status.Receipts.Progress, Answer: sent}
+		status.Receipts.Answer, status.Receipts.Uncertain, status.Receipts.NotBefore = sent, 0, nil
 		status.Waiting, status.Result = nil, &end.result
 	})
 }
@@ -142,9 +146,12 @@ func (c *courier) sendParts(ctx context.Context, end *ending) ([]string, error) 
 	var unconfirmed error
 	for i := len(sent); i < len(parts); i++ {
 		msg := c.outgoing(kind, strconv.Itoa(i))
-		msg.Content, msg.Silent = parts[i], i > 0
+		msg.Content, msg.Replaces = parts[i], end.replaces
 		if i > 0 {
-			msg.ReplyTo = ""
+			msg.Silent, msg.ReplyTo, msg.Replaces = true, "", chat.Replaceable{}
+		}
+		if i == len(parts)-1 {
+			msg.Footer = end.footer
 		}
 		id, err := c.out.send(ctx, msg, state)
 		if state.uncertain >= maxUncertain {

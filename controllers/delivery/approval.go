@@ -103,7 +103,7 @@ func (c *courier) post(ctx, live context.Context, request *wire.Approval, timeou
 	if err != nil && live.Err() != nil {
 		return ""
 	}
-	c.update(func(v *view) { v.posted++ })
+	c.update(func(v *view) { v.posted, v.buried = v.posted+1, true })
 	posted := metav1.Now()
 	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.
 		if err != nil {

@@ -3,6 +3,7 @@ package delivery
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,7 +28,7 @@ const (
 	// straggleTimeout is how long the answer waits for a preview in flight, which must not land after it.
 	straggleTimeout = 2 * time.Second
 	// tidyTimeout bounds the edits and deletions that follow an answer.
-	tidyTimeout = 2 * time.Minute
+	tidyTimeout = 10 * time.Minute
 )
 
 var errTurnGone = errors.New("the Turn was deleted")
@@ -40,8 +41,10 @@ type courier struct {
 	uid    types.UID
 	source v1alpha1.Source
 	out    outlet
-	cancel context.CancelFunc
-	done   atomic.Bool
+	// inherited is true if an earlier manager may have sent something that has no receipt.
+	inherited bool
+	cancel    context.CancelFunc
+	done      atomic.Bool
 
 	state    sync.Mutex
 	view     view
@@ -56,16 +59,25 @@ type view struct {
 	current bool
 	// posted counts the messages sent so far, each of which makes a draft vanish.
 	posted int
+	// showing is what shows the unfinished answer, and buried is true once a request has come below it.
+	showing chat.Replaceable
+	buried  bool
+	// previewing changes when the platform refuses to stream.
+	previewing previewing
 }
 
 func newCourier(d *Delivery, turn *v1alpha1.Turn) *courier {
 	source := turn.Spec.Source
 	return &courier{
 		Delivery: d, name: client.ObjectKeyFromObject(turn), uid: turn.UID, source: source,
-		view: view{turn: turn, run: &reply.Run{}},
+		view: view{
+			turn: turn, run: &reply.Run{}, buried: turn.Status.Approval != nil,
+			showing: chat.Replaceable{Live: turn.Status.Receipts.Progress, Stream: turn.Status.Receipts.Stream},
+		},
+		inherited: turn.Spec.ReceivedAt.Time.Before(d.since),
 		out: outlet{
 			bots: d.Bots, key: bots.KeyOf(turn.Namespace, source.Place),
-			to: chat.Address{Chat: source.Chat.String(), Thread: source.Thread.String(), Direct: source.Direct},
+			to: chat.Address{Chat: source.Chat.String(), Thread: source.Thread.String(), Aside: source.Aside.String(), Direct: source.Direct},
 		},
 	}
 }
@@ -73,36 +85,71 @@ func newCourier(d *Delivery, turn *v1alpha1.Turn) *courier {
 func (c *courier) run(ctx context.Context) {
 	live, endLive := context.WithCancel(ctx)
 	defer endLive()
-	turn := c.turn()
-	progress := &progress{courier: c, id: turn.Status.Receipts.Progress}
-	var previews, messages sync.WaitGroup
-	if turn.Spec.Prompt != "" && turn.Open() {
+	var previews, requests sync.WaitGroup
+	if turn := c.turn(); turn.Spec.Prompt != "" && turn.Open() {
 		previews.Go(func() { c.showTyping(live) })
 		previews.Go(func() { c.showStream(live) })
-		messages.Go(func() { progress.show(live) })
-		messages.Go(func() { c.putApprovals(ctx, live) })
+		previews.Go(func() { (&progress{courier: c, id: turn.Status.Receipts.Progress}).show(live) })
+		requests.Go(func() { c.putApprovals(ctx, live) })
 	}
 
 	end := c.awaitEnd(ctx)
 	endLive()
 	if end != nil {
-		waitAtMost(&previews, straggleTimeout)
+		if waitAtMost(&previews, straggleTimeout) {
+			end.replaces = read(c, replaceable)
+		}
 		c.deliver(ctx, end)
 	}
 	previews.Wait()
-	messages.Wait()
 	if ctx.Err() == nil {
-		progress.remove(ctx)
+		c.tidy(ctx)
+	}
+	requests.Wait()
+}
+
+// replaceable returns what the answer may take the place of, without landing above a later message.
+func replaceable(v view) chat.Replaceable {
+	if v.buried {
+		return chat.Replaceable{}
+	}
+	return v.showing
+}
+
+// tidy removes what showed the unfinished answer, unless it has become the answer.
+func (c *courier) tidy(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
+	defer cancel()
+	left := read(c, func(v view) chat.Replaceable { return v.showing })
+	turn, err := kube.Find[v1alpha1.Turn](ctx, c.Client, c.name.Namespace, c.name.Name)
+	if turn == nil {
+		return
+	}
+	answer := turn.Status.Receipts.Answer
+	if left.Live != "" && !slices.Contains(answer, left.Live) {
+		err = c.out.remove(ctx, left.Live)
+	}
+	if left.Stream != "" {
+		err = errors.Join(err, c.out.endStream(ctx, left.Stream, answer))
+	}
+	if err != nil {
+		log.FromContext(ctx).Info("A preview stays in the chat", "cause", err.Error())
 	}
 }
 
-func waitAtMost(group *sync.WaitGroup, limit time.Duration) {
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
+// waitAtMost reports whether the group finished in time.
+func waitAtMost(group *sync.WaitGroup, limit time.Duration) bool {
+	finished := make(chan struct{})
 	go func() {
 		group.Wait()
-		cancel()
+		close(finished)
 	}()
-	<-ctx.Done()
+	select {
+	case <-finished:
+		return true
+	case <-time.After(limit):
+		return false
+	}
 }
 
 // update changes the view, and wakes every lane.
@@ -193,7 +240,7 @@ func (c *courier) record(ctx context.Context, change func(*v1alpha1.TurnStatus))
 
 // outgoing is a message of this Turn. In a group it replies to the prompt, to show whose it is.
 func (c *courier) outgoing(key ...string) chat.Outgoing {
-	msg := chat.Outgoing{Key: kube.Digest(append(key, c.name.Name)...)}
+	msg := chat.Outgoing{Key: kube.Digest(append(key, c.name.Name)...), Retry: c.inherited}
 	if !c.source.Direct {
 		msg.ReplyTo = c.source.Message.String()
 	}

@@ -37,6 +37,8 @@ type Delivery struct {
 
 	mu       sync.Mutex
 	couriers map[types.NamespacedName]*courier
+	// since is when this manager saw its first Turn, which it does only as the leader.
+	since time.Time
 }
 
 // Track shows a Turn's latest state to its courier, which it starts if need be. It reports whether the
@@ -54,7 +56,7 @@ func (d *Delivery) Track(turn *v1alpha1.Turn) (done bool) {
 		c.cancel()
 	}
 	if d.couriers == nil {
-		d.couriers = map[types.NamespacedName]*courier{}
+		d.couriers, d.since = map[types.NamespacedName]*courier{}, time.Now()
 	}
 	c = newCourier(d, turn)
 	d.couriers[name] = c

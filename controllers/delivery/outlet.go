@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -73,6 +74,7 @@ func (o outlet) send(ctx context.Context, msg chat.Outgoing, state *attempts) (i
 		}
 		err := o.call(ctx, chat.CallSend, pace.Needed, func(ctx context.Context, bot *bots.Bot) (err error) {
 			id, err = bot.Send(ctx, o.to, msg)
+			msg.Retry = true
 			state.note(err)
 			return err
 		})
@@ -127,6 +129,22 @@ func (o outlet) remove(ctx context.Context, id string) error {
 	return persist(ctx, func() error {
 		return o.call(ctx, chat.CallDelete, pace.Spare, func(ctx context.Context, bot *bots.Bot) error {
 			return bot.Delete(ctx, o.to, id)
+		})
+	})
+}
+
+// endStream removes a preview, and tries until ctx ends.
+func (o outlet) endStream(ctx context.Context, handle string, answer []string) error {
+	// A preview that is one message, now the answer, needs no call.
+	if slices.Contains(answer, handle) {
+		return nil
+	}
+	return persist(ctx, func() error {
+		return o.call(ctx, chat.CallEndStream, pace.Spare, func(ctx context.Context, bot *bots.Bot) error {
+			if streamer, ok := bot.Adapter.(chat.Streamer); ok {
+				return streamer.EndStream(ctx, o.to, handle, answer)
+			}
+			return nil
 		})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/markdown"
 	"github.com/parley-operator/parley/bridge/pace"
@@ -78,7 +79,9 @@ type frame struct {
 // showStream sends the first text at once, and later text at the platform's pace.
 func (c *courier) showStream(ctx context.Context) {
 	changed := c.watch()
-	if c.previewing(ctx) != streamed {
+	mode := c.previewing(ctx)
+	c.update(func(v *view) { v.previewing = mode })
+	if mode != streamed {
 		return
 	}
 	latest := func() frame {
@@ -103,14 +106,23 @@ func (c *courier) showStream(ctx context.Context) {
 			}
 			continue
 		}
+		handle, kind := read(c, func(v view) string { return v.showing.Stream }), chat.CallStream
+		if handle == "" {
+			kind = chat.CallOpenStream
+		}
 		var result chat.Streamed
-		err := c.out.call(ctx, chat.CallStream, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
+		err := c.out.call(ctx, kind, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
 			shown = latest()
-			result, err = c.stream(ctx, bot, shown.tail)
+			result, err = c.stream(ctx, bot, shown.tail, handle)
 			return err
 		})
+		if result.Handle != "" && result.Handle != handle {
+			c.update(func(v *view) { v.showing.Stream = result.Handle })
+			_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { status.Receipts.Stream = result.Handle }) // Only a successor needs it.
+		}
 		switch {
 		case err != nil && hopeless(err):
+			c.update(func(v *view) { v.previewing = edited })
 			return
 		case err != nil:
 			shown, result.Pace = frame{}, retry.NextBackOff()
@@ -124,11 +136,11 @@ func (c *courier) showStream(ctx context.Context) {
 	}
 }
 
-func (c *courier) stream(ctx context.Context, bot *bots.Bot, tail string) (chat.Streamed, error) {
+func (c *courier) stream(ctx context.Context, bot *bots.Bot, tail, handle string) (chat.Streamed, error) {
 	streamer, ok := bot.Adapter.(chat.Streamer)
 	content := lastPart(bot, markdown.Parse(tail))
 	if !ok || content == nil {
 		return chat.Streamed{}, nil
 	}
-	return streamer.Stream(ctx, c.out.to, chat.Preview{Key: c.outgoing("preview").Key, Content: content})
+	return streamer.Stream(ctx, c.out.to, chat.Preview{Key: c.outgoing("preview").Key, Content: content, Handle: handle, For: c.source.Sender.ID.String()})
 }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/log"
-
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/markdown"
@@ -27,10 +25,10 @@ const (
 // progress is the one live message of a Turn, with its Stop button.
 type progress struct {
 	*courier
-	id       string
-	withText bool
+	id string
 	// sends tells a new message from the deleted one that it replaces.
-	sends int
+	sends  int
+	failed bool
 }
 
 // report is what a progress message says.
@@ -56,7 +54,7 @@ func (p *progress) report(v view) *report {
 		return nil
 	case status.Run != nil:
 		r := &report{state: runState(v), since: status.Run.StartedAt.Time, detail: v.run.Progress()}
-		if p.withText && v.current {
+		if v.previewing == edited && v.current {
 			r.tail = v.run.Tail()
 		}
 		r.urgent = v.run.Active() || r.tail != ""
@@ -87,7 +85,6 @@ func runState(v view) string {
 // show keeps the message current until ctx ends.
 func (p *progress) show(ctx context.Context) {
 	changed := p.watch()
-	p.withText = p.previewing(ctx) == edited
 	retry := newBackOff()
 	var shown *report
 	var shownAt time.Time
@@ -109,6 +106,7 @@ func (p *progress) show(ctx context.Context) {
 			shown, shownAt = published, time.Now()
 		case p.id != "" && chat.Classify(err).Failure == chat.Gone:
 			p.id, shown = "", nil
+			p.update(func(v *view) { v.showing.Live = "" })
 		case chat.Classify(err).Failure == chat.Refused, p.id == "" && chat.Classify(err).Failure == chat.Uncertain:
 			// Another attempt after a lost response could leave a trail of live messages.
 			return
@@ -150,16 +148,19 @@ func (p *progress) publish(ctx context.Context, priority pace.Priority) (publish
 			return nil
 		}
 		msg := p.outgoing("progress", strconv.Itoa(p.sends))
-		msg.Content, msg.Buttons, msg.Silent = compose(bot, published), []chat.Button{reply.StopButton(string(p.uid))}, true
+		msg.Content, msg.Buttons = compose(bot, published), []chat.Button{reply.StopButton(string(p.uid))}
+		msg.Footer = min(len(msg.Content), 1+len(published.detail))
+		msg.Live, msg.Silent, msg.Retry = true, true, msg.Retry || p.failed
 		if kind == chat.CallEdit {
 			return bot.Edit(ctx, p.out.to, p.id, msg)
 		}
 		p.id, err = bot.Send(ctx, p.out.to, msg)
+		p.failed = err != nil
 		return err
 	})
 	if kind == chat.CallSend && p.id != "" {
 		p.sends++
-		p.update(func(v *view) { v.posted++ })
+		p.update(func(v *view) { v.posted, v.showing.Live = v.posted+1, p.id })
 		_ = p.record(ctx, func(status *v1alpha1.TurnStatus) { status.Receipts.Progress = p.id }) // Removal does not depend on it.
 	}
 	return published, err
@@ -179,16 +180,4 @@ func compose(bot *bots.Bot, r *report) markdown.Document {
 		footer = slices.Concat(parts[len(parts)-1], footer)
 	}
 	return lastPart(bot, footer)
-}
-
-// remove deletes the message, which the answer has replaced.
-func (p *progress) remove(ctx context.Context) {
-	if p.id == "" {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
-	defer cancel()
-	if err := p.out.remove(ctx, p.id); err != nil {
-		log.FromContext(ctx).Info("A progress message stays in the chat", "cause", err.Error())
-	}
 }

@@ -34,7 +34,7 @@ func (in *inbox) Click(ctx context.Context, click chat.Click) (string, error) {
 	if !ok {
 		return noticeEnded, nil
 	}
-	o, err := in.origin(ctx, click.Address, click.Sender)
+	o, err := in.origin(ctx, click.Address, click.Venue, click.Sender)
 	switch {
 	case err != nil:
 		return "", err

@@ -75,7 +75,7 @@ func (in *inbox) place(address chat.Address) v1alpha1.Place {
 }
 
 // origin fails if the bot is about to be stopped, which leaves the event for its successor.
-func (in *inbox) origin(ctx context.Context, address chat.Address, sender chat.User) (*origin, error) {
+func (in *inbox) origin(ctx context.Context, address chat.Address, venue chat.Venue, sender chat.User) (*origin, error) {
 	o := &origin{address: address, sender: sender, place: in.place(address), bridge: &v1alpha1.Bridge{}}
 	if err := in.Client.Get(ctx, in.bot.Key.Bridge, o.bridge); err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (in *inbox) origin(ctx context.Context, address chat.Address, sender chat.U
 	if o.binding, err = in.lookup.Binding(ctx, o.place); err != nil {
 		return nil, err
 	}
-	o.verdict = settings.Access(o.platform, o.binding).Check(sender, address)
+	o.verdict = settings.Access(o.platform, o.binding).Check(sender, address, venue)
 	return o, nil
 }
 
@@ -109,7 +109,7 @@ func (in *inbox) turn(ctx context.Context, o *origin, identity ...string) (*v1al
 	turn.Labels[v1alpha1.LabelConversation] = conversation
 	turn.Spec.Conversation = conversation
 	turn.Spec.Source = v1alpha1.Source{
-		Place: o.place, Direct: o.address.Direct,
+		Place: o.place, Aside: v1alpha1.ID(o.address.Aside), Direct: o.address.Direct,
 		Sender: v1alpha1.Sender{ID: v1alpha1.ID(o.sender.ID), Name: excerpt.Line(o.sender.Name, nameCharacters)},
 	}
 	turn.Spec.ReceivedAt.Time = time.Now()

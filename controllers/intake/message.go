@@ -25,16 +25,20 @@ import (
 func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	o, err := in.origin(ctx, msg.Address, msg.Sender)
+	o, err := in.origin(ctx, msg.Address, msg.Venue, msg.Sender)
 	if err != nil {
 		return err
 	}
-	if !msg.Address.Direct && !msg.Addressed && settings.Resolve(o.bridge, o.binding).Trigger != v1alpha1.TriggerAll {
-		return nil
+	thread, err := in.threadOf(ctx, o, msg)
+	if err != nil {
+		return err
 	}
-	if o.verdict < access.Bind {
+	msg.Addressed = msg.Addressed || msg.Address.Direct || thread.followsUp(msg)
+	if o.verdict < access.Bind && msg.Addressed {
 		in.turnAway(o, msg)
-		return nil
+	}
+	if o.verdict < access.Bind || !msg.Addressed && settings.Resolve(o.bridge, o.binding).Trigger != v1alpha1.TriggerAll {
+		return thread.overhear(ctx, msg)
 	}
 	if !in.withinRate(o) {
 		in.refuse(msg, fmt.Sprintf("You have sent more than %d messages in a minute, so this one was not run. Send it again shortly.",
@@ -59,7 +63,14 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 		}
 		return err
 	}
-	return in.store(ctx, o, msg, turn)
+	if turn.Spec.Prompt == "" {
+		return in.store(ctx, o, msg, turn)
+	}
+	audience := thread.quote(ctx, msg, &turn.Spec)
+	if err := in.store(ctx, o, msg, turn); err != nil {
+		return err
+	}
+	return thread.setAudience(ctx, turn.Spec.Source, audience)
 }
 
 func (in *inbox) store(ctx context.Context, o *origin, msg chat.Message, turn *v1alpha1.Turn) error {

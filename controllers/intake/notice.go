@@ -20,14 +20,13 @@ func (in *inbox) turnAway(o *origin, msg chat.Message) {
 		}
 		return
 	}
-	if !msg.Address.Direct && !msg.Addressed {
-		return
-	}
 	switch o.verdict {
 	case access.UnlistedChat:
 		in.refuse(msg, fmt.Sprintf("This bot is not open to this chat. Its id is %s; whoever runs the bot can add it to allowedChats.", msg.Address.Chat))
 	case access.Unbound:
 		in.refuse(msg, fmt.Sprintf("This chat has no ChannelBinding. Its id is %s; whoever runs the bot can declare one.", msg.Address.Chat))
+	case access.Shared:
+		in.refuse(msg, fmt.Sprintf("This chat is shared with another organization, so it needs a declared ChannelBinding. Its id is %s.", msg.Address.Chat))
 	default:
 		in.refuse(msg, fmt.Sprintf("You are not in this chat's allowedUsers. Your id is %s.", msg.Sender.ID))
 	}

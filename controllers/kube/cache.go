@@ -67,6 +67,8 @@ func conversationKey(name string) key { return keyOf("conversation", name) }
 func workspaceKey(name string) key    { return keyOf("workspace", name) }
 func warmKey(bridge string) key       { return keyOf("warm", bridge) }
 
+func platformKey(p v1alpha1.Place) key { return keyOf("platform", p.Bridge, string(p.Platform)) }
+
 func chatKey(p v1alpha1.Place) key {
 	return keyOf("chat", p.Bridge, string(p.Platform), p.Chat.String())
 }
@@ -113,7 +115,7 @@ func bridgeKeys(bridge *v1alpha1.Bridge) []key {
 
 func conversationKeys(conversation *v1alpha1.Conversation) []key {
 	place := conversation.Spec.Place
-	keys := []key{placeKey(place), chatKey(place), workspaceKey(conversation.Status.Workspace)}
+	keys := []key{placeKey(place), chatKey(place), platformKey(place), workspaceKey(conversation.Status.Workspace)}
 	if conversation.Status.Pod != "" {
 		keys = append(keys, activeKey(place), bridgeKey(place.Bridge))
 	}

@@ -119,6 +119,11 @@ func (l Lookup) ConversationsOfChat(ctx context.Context, place v1alpha1.Place) (
 	return l.conversations(ctx, chatKey(place))
 }
 
+// ConversationsOfPlatform returns the Conversations of a place's bot.
+func (l Lookup) ConversationsOfPlatform(ctx context.Context, place v1alpha1.Place) ([]v1alpha1.Conversation, error) {
+	return l.conversations(ctx, platformKey(place))
+}
+
 // ActiveInChat is ConversationsOfChat for those that have a pod.
 func (l Lookup) ActiveInChat(ctx context.Context, place v1alpha1.Place) ([]v1alpha1.Conversation, error) {
 	return l.conversations(ctx, activeKey(place))

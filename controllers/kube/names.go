@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/bridge/excerpt"
@@ -33,6 +34,14 @@ func Fingerprint[T any](value T) string {
 func PlaceName(place v1alpha1.Place) string {
 	prefix := strings.TrimRight(excerpt.Prefix(string(place.Platform), 30), "-")
 	return prefix + "-" + Digest(place.Bridge, string(place.Platform), place.Chat.String(), place.Thread.String())
+}
+
+// NewConversation returns the Conversation that a Turn from a source belongs to.
+func NewConversation(name types.NamespacedName, source v1alpha1.Source) *v1alpha1.Conversation {
+	return &v1alpha1.Conversation{
+		ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name, Labels: Labels(source.Bridge)},
+		Spec:       v1alpha1.ConversationSpec{Place: source.Place, Direct: source.Direct},
+	}
 }
 
 // Labels are on every object that the manager creates. The Bridge's own labels are never copied, as

@@ -2,15 +2,22 @@ package kube
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
 )
 
 // WorkQueue is a controller's queue.
@@ -65,3 +72,10 @@ func Retry(err error) (reconcile.Result, error) {
 	}
 	return reconcile.Result{}, err
 }
+
+// IgnoreCursors passes every change of a Bridge but the advance of a cursor, which comes with each message.
+var IgnoreCursors = builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+	before, after := e.ObjectOld.(*v1alpha1.Bridge), e.ObjectNew.(*v1alpha1.Bridge)
+	return before.Generation != after.Generation || !equality.Semantic.DeepEqual(before.Status.Observed, after.Status.Observed) ||
+		!slices.Equal(before.Status.Platforms, after.Status.Platforms)
+}})

@@ -103,7 +103,7 @@ func Access(platform *v1alpha1.Platform, binding *v1alpha1.ChannelBinding) acces
 		BindGroups: platform.AutoBind == v1alpha1.AutoBindAll,
 	}
 	if binding != nil {
-		rules.Binding = &access.Binding{Chat: binding.Spec.Chat.String(), Users: ids(binding.Spec.AllowedUsers)}
+		rules.Binding = &access.Binding{Chat: binding.Spec.Chat.String(), Automatic: binding.Automatic(), Users: ids(binding.Spec.AllowedUsers)}
 	}
 	return rules
 }

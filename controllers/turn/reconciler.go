@@ -60,7 +60,7 @@ func (r *Reconciler) putAway(ctx context.Context, turn *v1alpha1.Turn) error {
 	}
 	turn.Labels[v1alpha1.LabelFinished] = turn.Status.Result.FinishedAt.UTC().Format(time.DateOnly)
 	if kube.Managed(turn) {
-		turn.Spec.Prompt = excerpt.Prefix(turn.Spec.Prompt, excerptCharacters)
+		turn.Spec.Prompt, turn.Spec.Context = excerpt.Prefix(turn.Spec.Prompt, excerptCharacters), ""
 	}
 	if err := r.Client.Patch(ctx, turn, kube.Guarded(before)); err != nil {
 		return err

@@ -51,7 +51,7 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 	}
 	return builder.ControllerManagedBy(mgr).
 		Named("warm").
-		For(&v1alpha1.Bridge{}).
+		For(&v1alpha1.Bridge{}, kube.IgnoreCursors).
 		Watches(&corev1.PersistentVolumeClaim{}, handler.Funcs{
 			UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue kube.WorkQueue) { refill(e.ObjectOld, queue) },
 			DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue kube.WorkQueue) { refill(e.Object, queue) },

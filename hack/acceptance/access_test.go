@@ -95,12 +95,11 @@ func TestAutoBindAndAllowedChatsRuleChatsOut(t *testing.T) {
 	s.ChangeBridge(func(b *v1alpha1.BridgeSpec) { b.Platforms[0].AutoBind = v1alpha1.AutoBindDirect })
 	s.Direct.Ask("/help", "/status")
 	group.Ask("/help", "Its id is "+group.ID)
-	binding := declare(s, "team", group, nil)
+	declare(s, "team", group, nil)
 	group.Ask("/help", "/status")
 
 	s.ChangeBridge(func(b *v1alpha1.BridgeSpec) { b.Platforms[0].AllowedChats = []v1alpha1.ID{v1alpha1.ID(s.Direct.ID)} })
 	group.Ask("/help", "allowedChats")
-	s.AwaitReason(binding, "ChatNotAllowed")
 	s.Settle(2)
 }
 

@@ -2,6 +2,7 @@ package chattest
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,12 +20,14 @@ type caller struct {
 	buckets map[string]*rate.Limiter
 	// latest is the last message sent in each chat.
 	latest map[emulator.Chat]string
-	calls  int
-	waited time.Duration
+	// streams is the open preview in each chat.
+	streams map[emulator.Chat]string
+	calls   int
+	waited  time.Duration
 }
 
 func newCaller(r *Rig) *caller {
-	return &caller{Rig: r, buckets: map[string]*rate.Limiter{}, latest: map[emulator.Chat]string{}}
+	return &caller{Rig: r, buckets: map[string]*rate.Limiter{}, latest: map[emulator.Chat]string{}, streams: map[emulator.Chat]string{}}
 }
 
 func (c *caller) wait(call chat.Call, to chat.Address) {
@@ -48,7 +51,11 @@ func (c *caller) place(call chat.Call, in emulator.Chat) {
 	if call == chat.CallTyping && !types || call == chat.CallStream && (!streams || !streamer.CanStream(to)) {
 		return
 	}
-	c.wait(call, to)
+	if call == chat.CallStream && c.streams[in] == "" {
+		c.wait(chat.CallOpenStream, to)
+	} else {
+		c.wait(call, to)
+	}
 	c.calls++
 	msg := Text("call " + strconv.Itoa(c.calls))
 	var err error
@@ -62,7 +69,10 @@ func (c *caller) place(call chat.Call, in emulator.Chat) {
 	case chat.CallTyping:
 		_, err = typist.Typing(ctx, to)
 	case chat.CallStream:
-		_, err = streamer.Stream(ctx, to, chat.Preview{Key: "turn", Content: msg.Content})
+		var shown chat.Streamed
+		growing := Text(strings.Repeat("a ", c.calls)).Content
+		shown, err = streamer.Stream(ctx, to, chat.Preview{Key: in.ID + in.Thread, Content: growing, Handle: c.streams[in], For: c.User.ID})
+		c.streams[in] = shown.Handle
 	}
 	require.NoError(c.t, err, "call %d, after waiting %s in all", c.calls, c.waited)
 }

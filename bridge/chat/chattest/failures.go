@@ -72,12 +72,10 @@ func classification(t *testing.T, r *Rig) {
 	for _, c := range []struct {
 		failure emulator.Failure
 		want    chat.Failure
-		arrives int
 	}{
-		{emulator.Throttle, chat.RateLimited, 0},
-		{emulator.Outage, chat.Unavailable, 0},
-		{emulator.RejectFormat, chat.BadFormat, 0},
-		{emulator.LoseResponse, chat.Uncertain, 1},
+		{emulator.Throttle, chat.RateLimited},
+		{emulator.Outage, chat.Unavailable},
+		{emulator.RejectFormat, chat.BadFormat},
 	} {
 		id := r.Send(r.Direct, Text("progress")).ID
 		before := len(r.Emulator.View(r.Direct).Messages)
@@ -87,11 +85,33 @@ func classification(t *testing.T, r *Rig) {
 		if failed := r.Fails(err, c.want); c.want == chat.RateLimited {
 			assert.Equal(t, 2*time.Minute, failed.RetryAfter)
 		}
-		assert.Len(t, r.Emulator.View(r.Direct).Messages, before+c.arrives, "a send is one attempt")
+		assert.Len(t, r.Emulator.View(r.Direct).Messages, before, "a send is one attempt")
 
 		r.Emulator.Inject(emulator.Fault{Call: emulator.CallEdit, Failure: c.failure, Wait: 2 * time.Minute})
 		r.Fails(r.Adapter.Edit(t.Context(), to, id, Text("more progress")), c.want)
 	}
+}
+
+// lostResponse holds an adapter to what it says: if a send is safe to repeat, repeating it adds no copy.
+func lostResponse(t *testing.T, r *Rig) {
+	msg := Text("an answer")
+	msg.Key = "abcdefghijklmnopqrst"
+	r.Send(r.Direct, Text("progress"))
+	r.Emulator.Inject(emulator.Fault{Call: emulator.CallSend, Failure: emulator.LoseResponse})
+	_, err := r.Adapter.Send(t.Context(), Address(r.Direct), msg)
+	require.Len(t, r.Emulator.View(r.Direct).Messages, 2, "a send is one attempt")
+	if _, hasHistory := r.Adapter.(chat.Archive); !hasHistory {
+		r.Fails(err, chat.Uncertain)
+		return
+	}
+	r.Fails(err, chat.Unavailable)
+
+	r.Restart()
+	msg.Retry = true
+	r.Send(r.Direct, msg)
+	r.Emulator.Advance(10 * time.Minute)
+	r.Send(r.Direct, msg)
+	assert.Len(t, r.Emulator.View(r.Direct).Messages, 2)
 }
 
 func unreachable(t *testing.T, r *Rig) {

@@ -89,8 +89,8 @@ func ignored(t *testing.T, r *Rig) {
 	assert.Equal(t, []string{"first", "last"}, texts(r.Received(2)))
 }
 
-func backlog(t *testing.T, r *Rig) {
-	stop := r.Listen()
+func outage(t *testing.T, r *Rig) {
+	stop := r.CatchUp()
 	want := []string{"before"}
 	r.Say(r.Direct, "before")
 	r.Received(1)
@@ -102,7 +102,7 @@ func backlog(t *testing.T, r *Rig) {
 		r.Say(r.Direct, strconv.Itoa(i))
 	}
 	r.Restart()
-	r.Listen()
+	r.CatchUp()
 	assert.Equal(t, want, texts(r.Received(len(want))))
 }
 
@@ -132,7 +132,7 @@ func storeFirst(t *testing.T, r *Rig) {
 }
 
 func storeFirstAcrossRestart(t *testing.T, r *Rig) {
-	stop := r.Listen()
+	stop := r.CatchUp()
 	r.Sink.Refuse(errStore)
 	id := r.Say(r.Direct, "keep me")
 	r.Await("an attempt", func() bool { return r.Sink.Seen().Refused > 0 })
@@ -140,7 +140,7 @@ func storeFirstAcrossRestart(t *testing.T, r *Rig) {
 
 	r.Sink.Refuse(nil)
 	r.Restart()
-	r.Listen()
+	r.CatchUp()
 	assert.Equal(t, id, r.Received(1)[0].ID)
 }
 

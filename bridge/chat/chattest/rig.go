@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/parley-operator/parley/bridge/backlog"
 	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/markdown"
 	"github.com/parley-operator/parley/hack/emulator"
@@ -34,6 +35,7 @@ type Rig struct {
 
 	t        testing.TB
 	platform chat.Platform
+	cursor   time.Time
 	mu       sync.Mutex
 	logged   strings.Builder
 }
@@ -85,10 +87,38 @@ func (r *Rig) Restart() {
 // Listen runs the adapter until stop is called or the test ends, and returns once it reports its health.
 func (r *Rig) Listen() (stop func()) {
 	r.t.Helper()
+	return r.listen(r.Sink, func(context.Context) {})
+}
+
+// CatchUp is Listen as the manager does it: an Archive also gets to deliver what it missed. A message
+// that arrives both ways is taken once.
+func (r *Rig) CatchUp(known ...emulator.Chat) (stop func()) {
+	r.t.Helper()
+	archive, ok := r.Adapter.(chat.Archive)
+	if !ok {
+		return r.Listen()
+	}
+	reader := backlog.New(backlog.Config{
+		Archive: archive, Cursor: r.cursor, Take: r.Sink.Message, Log: r.Config().Log,
+		Store: func(cursor time.Time) { r.cursor = cursor },
+		Known: func(context.Context) ([]chat.Address, error) {
+			addresses := []chat.Address{Address(r.Direct)}
+			for _, place := range known {
+				addresses = append(addresses, Address(place))
+			}
+			return addresses, nil
+		},
+	})
+	return r.listen(reader.Before(r.Sink), reader.Run)
+}
+
+func (r *Rig) listen(sink chat.Sink, beside func(context.Context)) (stop func()) {
+	r.t.Helper()
 	ctx, cancel := context.WithCancel(r.t.Context())
 	adapter, reports := r.Adapter, len(r.Sink.Seen().Health)
 	var running sync.WaitGroup
-	running.Go(func() { _ = adapter.Listen(ctx, r.Sink) })
+	running.Go(func() { _ = adapter.Listen(ctx, sink) })
+	running.Go(func() { beside(ctx) })
 	stop = func() {
 		cancel()
 		running.Wait()

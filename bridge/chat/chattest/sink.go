@@ -24,6 +24,7 @@ type Seen struct {
 	Health   []error
 	// Refused counts the events that it did not take.
 	Refused int
+	Gaps    int
 }
 
 // Move is a change of a chat's id.
@@ -58,6 +59,9 @@ func (s *Sink) Click(_ context.Context, click chat.Click) (string, error) {
 func (s *Sink) Moved(_ context.Context, from, to string) error {
 	return s.take(func() { s.seen.Moves = append(s.seen.Moves, Move{from, to}) })
 }
+
+// Gap implements chat.Sink.
+func (s *Sink) Gap() { s.change(func() { s.seen.Gaps++ }) }
 
 // Health implements chat.Sink.
 func (s *Sink) Health(err error) { s.change(func() { s.seen.Health = append(s.seen.Health, err) }) }

@@ -3,7 +3,10 @@
 package chattest
 
 import (
+	"maps"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/hack/emulator"
@@ -15,22 +18,23 @@ var checks = map[string]func(*testing.T, *Rig){
 	"a thread is part of the address":                threads,
 	"an attachment is named":                         attachment,
 	"only people's new messages arrive":              ignored,
-	"messages sent while away arrive in order":       backlog,
+	"messages sent while away arrive in order":       outage,
 	"a redelivered message has the same id":          redelivery,
 	"a message is acknowledged only once stored":     storeFirst,
 	"a message that was not stored survives restart": storeFirstAcrossRestart,
 	"a click arrives and is answered":                click,
 	"listening recovers from an outage":              reconnect,
 
-	"each bot has its own identity":         identity,
-	"revoked credentials are Unauthorized":  revoked,
-	"malformed credentials are never shown": malformedCredentials,
-	"failures are classified":               classification,
-	"no connection is Unavailable":          unreachable,
-	"a deleted message is Gone":             deleted,
-	"a blocked bot is Refused":              blocked,
-	"a server's words leak no credential":   echoingServer,
-	"a redirect is not followed":            redirect,
+	"each bot has its own identity":          identity,
+	"revoked credentials are Unauthorized":   revoked,
+	"malformed credentials are never shown":  malformedCredentials,
+	"failures are classified":                classification,
+	"a lost response makes no needless copy": lostResponse,
+	"no connection is Unavailable":           unreachable,
+	"a deleted message is Gone":              deleted,
+	"a blocked bot is Refused":               blocked,
+	"a server's words leak no credential":    echoingServer,
+	"a redirect is not followed":             redirect,
 
 	"a message is sent, edited and deleted":         lifecycle,
 	"a reply survives the loss of its parent":       replies,
@@ -44,9 +48,34 @@ var checks = map[string]func(*testing.T, *Rig){
 	"a short turn and its follow-up fit the bursts": burst,
 }
 
+var archiveChecks = map[string]func(*testing.T, *Rig){
+	"a long outage is made up from history": longOutage,
+	"history agrees with events":            historyAgreesWithEvents,
+	"a dropped socket loses nothing":        droppedSocket,
+	"a thread can be read so far":           threadSoFar,
+}
+
+// Variant is a platform's own form of a check that assumes something which the platform lacks.
+type Variant struct {
+	// Check is the name of the check that it replaces.
+	Check string
+	// Because names the difference.
+	Because string
+	Run     func(*testing.T, *Rig)
+}
+
 // Run checks a platform's adapter against the contract in package chat. Each check has its own emulator.
-func Run(t *testing.T, platform chat.Platform, newEmulator func() emulator.Emulator) {
-	for name, check := range checks {
+func Run(t *testing.T, platform chat.Platform, newEmulator func() emulator.Emulator, variants ...Variant) {
+	all := maps.Clone(checks)
+	if _, ok := newEmulator().(emulator.Socketed); ok {
+		maps.Copy(all, archiveChecks)
+	}
+	for _, variant := range variants {
+		require.Contains(t, all, variant.Check)
+		delete(all, variant.Check)
+		all[variant.Check+", though "+variant.Because] = variant.Run
+	}
+	for name, check := range all {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			check(t, NewRig(t, platform, newEmulator()))

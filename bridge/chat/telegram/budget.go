@@ -12,7 +12,7 @@ func (a *adapter) Budgets(call chat.Call, to chat.Address) []chat.Budget {
 	// 30 messages a second for the whole bot.
 	overall := chat.Budget{Key: "bot", Every: 50 * time.Millisecond, Burst: 10}
 	switch {
-	case call == chat.CallTyping || call == chat.CallStream:
+	case call == chat.CallTyping || call == chat.CallOpenStream || call == chat.CallStream:
 		// 40 drafts and chat actions in 30 s.
 		return []chat.Budget{{Key: "actions/" + to.Chat, Every: 900 * time.Millisecond, Burst: 6}}
 	case call == chat.CallDelete:

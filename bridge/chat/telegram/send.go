@@ -139,3 +139,6 @@ func number(id string) int {
 	n, _ := strconv.Atoi(id)
 	return n
 }
+
+// EndStream implements chat.Streamer. A draft has no handle, as it fades by itself.
+func (*adapter) EndStream(context.Context, chat.Address, string, []string) error { return nil }

@@ -3749,8 +3749,9 @@ spec:
                   description: Platform is one bot on one chat platform.
                   properties:
                     allowedChats:
-                      description: AllowedChats are the only chats in which users
-                        are heard. Empty allows every chat.
+                      description: |-
+                        AllowedChats are the only chats in which users are heard. A Discord server's id stands for its
+                        channels, and a user's id for their direct chat. Empty allows every chat.
                       items:
                         description: ID is a platform's own id for a user, chat, thread
                           or message.
@@ -3761,8 +3762,8 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     allowedUsers:
-                      description: AllowedUsers are the ids of the users who are heard.
-                        Empty admits nobody.
+                      description: AllowedUsers are the ids of the users, Slack user
+                        groups and Discord roles that are heard. Empty admits nobody.
                       items:
                         description: ID is a platform's own id for a user, chat, thread
                           or message.
@@ -3781,7 +3782,7 @@ spec:
                       - message: must be an http:// or https:// address without credentials,
                           query or fragment
                         rule: isURL(self) && url(self).getScheme() in ['http', 'https']
-                          && url(self).getHostname() != '' && !self.matches('[@?#]')
+                          && url(self).getHostname() != ” && !self.matches('[@?#]')
                     autoBind:
                       default: all
                       description: AutoBind says where a listed user's first message
@@ -3800,8 +3801,9 @@ spec:
                       - message: a name has lowercase letters, digits and inner dashes
                         rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                     secretRef:
-                      description: SecretRef names the Secret with the bot's credentials.
-                        Telegram reads the key "token".
+                      description: |-
+                        SecretRef names the Secret with the bot's credentials: "token" for Telegram and Discord, "botToken"
+                        and "appToken" for Slack, "appID" and "appSecret" for Feishu.
                       properties:
                         name:
                           description: Name is the Secret's name.
@@ -3826,6 +3828,9 @@ spec:
                       description: Type is the chat platform.
                       enum:
                       - telegram
+                      - slack
+                      - discord
+                      - feishu
                       type: string
                   required:
                   - name
@@ -3841,6 +3846,13 @@ spec:
                       -1001234567890
                     rule: self.type != 'telegram' || !has(self.allowedChats) || self.allowedChats.all(c,
                       c.matches('^ *-?[0-9]+ *$'))
+                  - message: allowedUsers takes the platform's ids, not handles; write
+                      to the bot directly and it tells you yours
+                    rule: self.type == 'telegram' || !has(self.allowedUsers) || self.allowedUsers.all(u,
+                      !u.matches('^ *[@<]'))
+                  - message: allowedChats takes the platform's ids, not channel names
+                    rule: self.type == 'telegram' || !has(self.allowedChats) || self.allowedChats.all(c,
+                      !c.matches('^ *[#<]'))
                 maxItems: 16
                 minItems: 1
                 type: array
@@ -3862,7 +3874,7 @@ spec:
                       - message: must be an http:// or https:// address without credentials,
                           query or fragment
                         rule: isURL(self) && url(self).getScheme() in ['http', 'https']
-                          && url(self).getHostname() != '' && !self.matches('[@?#]')
+                          && url(self).getHostname() != ” && !self.matches('[@?#]')
                     name:
                       description: Name identifies the provider within the Bridge.
                       maxLength: 63
@@ -3979,6 +3991,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              cursors:
+                additionalProperties:
+                  format: date-time
+                  type: string
+                description: |-
+                  Cursors hold, by a digest of the bot's identity, the time up to which its messages have been
+                  taken. After an outage the platform's history is read from there.
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that the status
                   describes.

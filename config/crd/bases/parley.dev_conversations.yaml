@@ -71,6 +71,22 @@ spec:
           spec:
             description: ConversationSpec says where a conversation takes place.
             properties:
+              audience:
+                description: Audience says who takes part in a thread, on platforms
+                  where that decides what needs a mention.
+                properties:
+                  alone:
+                    description: Alone is the one person who has spoken, and needs
+                      no mention. It is empty once another has.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                  unheardSince:
+                    description: UnheardSince is the time of the first message that
+                      the agent has not been shown.
+                    format: date-time
+                    type: string
+                type: object
               bridge:
                 description: Bridge is the name of a Bridge in the same namespace.
                 maxLength: 63
@@ -81,6 +97,9 @@ spec:
                 maxLength: 64
                 minLength: 1
                 type: string
+              direct:
+                description: Direct is true in a chat between the bot and one person.
+                type: boolean
               platform:
                 description: Platform is the name of one of that Bridge's platforms.
                 maxLength: 63
@@ -195,6 +214,10 @@ spec:
                 maxItems: 200
                 type: array
                 x-kubernetes-list-type: atomic
+              lastActive:
+                description: LastActive is when a pod last came or went.
+                format: date-time
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the status
                   describes.

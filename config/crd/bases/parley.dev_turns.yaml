@@ -83,6 +83,11 @@ spec:
                 required:
                 - name
                 type: object
+              context:
+                description: Context goes before the prompt, and quotes what others
+                  wrote. A finished Turn keeps none of it.
+                maxLength: 64000
+                type: string
               conversation:
                 description: Conversation is the name of the Conversation, which the
                   manager creates if it is missing.
@@ -135,6 +140,12 @@ spec:
                 description: Source is where the Turn came from, and where its answer
                   goes.
                 properties:
+                  aside:
+                    description: Aside is a thread that the answer belongs in, within
+                      the conversation's own chat.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
                   bridge:
                     description: Bridge is the name of a Bridge in the same namespace.
                     maxLength: 63
@@ -413,6 +424,10 @@ spec:
                     type: string
                   progress:
                     description: Progress is the id of the live progress message.
+                    type: string
+                  stream:
+                    description: Stream names the platform's own preview of the answer,
+                      where that outlasts the Turn unless ended.
                     type: string
                   uncertain:
                     description: Uncertain counts sends of the next part that may

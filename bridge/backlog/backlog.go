@@ -1,0 +1,140 @@
+// Package backlog reads from a platform's history what a bot missed while it was not listening.
+package backlog
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/parley-operator/parley/bridge/chat"
+)
+
+const (
+	// Reach is how far back history is read. Older messages may have lost their dedup record.
+	Reach = 24 * time.Hour
+	// liveWait is how long a new message waits for the older ones of its chat. Platforms allow 3 s in all.
+	liveWait = 1500 * time.Millisecond
+	// skew allows for the platform's clock.
+	skew = time.Minute
+	// chatterStep keeps talk that is not for the bot from costing a write each time.
+	chatterStep = 10 * time.Minute
+	remembered  = 4096
+)
+
+// Config is what a Reader works with.
+type Config struct {
+	Archive chat.Archive
+	// Cursor is the stored time up to which every message has been taken. Zero means a first start.
+	Cursor time.Time
+	// Store keeps a new cursor. It must not block.
+	Store func(time.Time)
+	// Known returns the places that have a conversation.
+	Known func(context.Context) ([]chat.Address, error)
+	// Take stores a message, as chat.Sink.Message does.
+	Take func(context.Context, chat.Message) error
+	Log  logr.Logger
+}
+
+// Reader sits between an adapter and its sink, and keeps each chat's missed messages before its new ones.
+type Reader struct {
+	config Config
+	// taken spares a message that comes both live and from history a second refusal.
+	taken *lru.Cache[messageKey, struct{}]
+	// opened tells Run of a new gap.
+	opened chan struct{}
+
+	mu     sync.Mutex
+	cursor time.Time
+	latest time.Time
+	gap    *gap
+}
+
+type messageKey struct{ chat, id string }
+
+// New returns a Reader, which catches up only while Run runs.
+func New(config Config) *Reader {
+	taken, _ := lru.New[messageKey, struct{}](remembered) // Fails only for a size below one.
+	return &Reader{config: config, taken: taken, opened: make(chan struct{}, 1), cursor: config.Cursor}
+}
+
+// Before returns a sink whose messages and gaps go to the Reader, and all else to rest.
+func (r *Reader) Before(rest chat.Sink) chat.Sink { return sink{rest, r} }
+
+type sink struct {
+	chat.Sink
+	reader *Reader
+}
+
+func (s sink) Gap() { s.reader.open() }
+
+func (s sink) Message(ctx context.Context, msg chat.Message) error { return s.reader.live(ctx, msg) }
+
+// open starts a gap. The cursor stands still until it has been read.
+func (r *Reader) open() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := time.Now()
+	if r.cursor.IsZero() {
+		r.advance(now)
+		return
+	}
+	r.gap = &gap{since: later(r.cursor, now.Add(-Reach)), until: now, places: map[chat.Address]*place{}}
+	select {
+	case r.opened <- struct{}{}:
+	default:
+	}
+}
+
+func (r *Reader) live(ctx context.Context, msg chat.Message) error {
+	if open := r.openGap(); open != nil {
+		// If history is slow or fails, order gives way. Run still reads it later.
+		waiting, cancel := context.WithTimeout(ctx, liveWait)
+		if r.read(waiting, open, chat.Address{Chat: msg.Address.Chat, Direct: msg.Address.Direct}) == nil {
+			_ = r.read(waiting, open, msg.Address)
+		}
+		cancel()
+	}
+	return r.take(ctx, msg)
+}
+
+func (r *Reader) openGap() *gap {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.gap
+}
+
+func (r *Reader) take(ctx context.Context, msg chat.Message) error {
+	key := messageKey{msg.Address.Chat, msg.ID}
+	if r.taken.Contains(key) {
+		return nil
+	}
+	if err := r.config.Take(ctx, msg); err != nil {
+		return err
+	}
+	r.taken.Add(key, struct{}{})
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.latest = later(r.latest, msg.SentAt)
+	if r.gap == nil && (msg.Addressed || msg.Address.Direct || r.latest.Sub(r.cursor) > chatterStep) {
+		r.advance(r.latest)
+	}
+	return nil
+}
+
+func (r *Reader) advance(to time.Time) {
+	if to.After(r.cursor) {
+		r.cursor = to
+		r.config.Store(to)
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
