@@ -16,6 +16,8 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/transport"
+	"github.com/parley-operator/parley/bridge/excerpt"
 )
 
 const (
@@ -101,7 +103,7 @@ func (a *adapter) getUpdates(ctx context.Context, offset int64, wait time.Durati
 	// the server has closed meanwhile is then replaced, not reported as an outage.
 	req.Header["Idempotency-Key"] = nil
 
-	resp, err := a.client.do(req, wait+callTimeout)
+	resp, err := a.client.do(req, wait+transport.CallTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +185,7 @@ func (l *listener) handleClick(ctx context.Context, query *models.CallbackQuery)
 		return err
 	}
 	l.background.Go(func() {
-		answer := &bot.AnswerCallbackQueryParams{CallbackQueryID: query.ID, Text: shorten(notice, maxNoticeRunes)}
+		answer := &bot.AnswerCallbackQueryParams{CallbackQueryID: query.ID, Text: excerpt.Of(notice, maxNoticeRunes)}
 		if _, err := l.sdk.AnswerCallbackQuery(ctx, answer); err != nil {
 			l.log.V(1).Info("Could not answer a click", "cause", l.client.classify(err).Message)
 		}

@@ -2,13 +2,9 @@
 package telegram
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"net/url"
 	"regexp"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/go-logr/logr"
@@ -16,6 +12,7 @@ import (
 	"github.com/go-telegram/bot/models"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/transport"
 )
 
 const (
@@ -53,10 +50,9 @@ func newAdapter(config chat.Config) (chat.Adapter, error) {
 			Message: "the token is not a Telegram bot token: @BotFather gives one as digits, a colon and about 35 characters",
 		}
 	}
-	base := strings.TrimRight(cmp.Or(config.APIURL, "https://"+apiHost), "/")
-	address, err := url.Parse(base)
-	if err != nil || address.Host == "" || (address.Scheme != "https" && address.Scheme != "http") {
-		return nil, errors.New("apiURL is not an http or https URL")
+	base, host, err := transport.Base(config.APIURL, "https://"+apiHost)
+	if err != nil {
+		return nil, err
 	}
 	client := newClient(token)
 	sdk, err := bot.New(token, bot.WithSkipGetMe(), bot.WithServerURL(base), bot.WithHTTPClient(longPoll, client))
@@ -67,7 +63,7 @@ func newAdapter(config chat.Config) (chat.Adapter, error) {
 		sdk:      sdk,
 		client:   client,
 		endpoint: base + "/bot" + token + "/",
-		host:     strings.ToLower(address.Host),
+		host:     host,
 		menu:     config.Commands,
 		log:      config.Log,
 	}, nil
