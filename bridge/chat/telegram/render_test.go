@@ -1,7 +1,6 @@
 package telegram
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -72,19 +71,5 @@ func TestSplitFillsAMessageExactly(t *testing.T) {
 		"\u202E":                               0,
 	} {
 		assert.Len(t, a.Split(markdown.Parse(text)), parts, "%.10q, %d bytes", text, len(text))
-	}
-}
-
-func BenchmarkSplit(b *testing.B) {
-	const section = "## Step\n\nThe handler in server/main.go **retries** when `ctx` is live, as the manual says it should. " +
-		"See https://example.com/docs for more.\n\n- one thing\n- another\n\n```go\nreturn nil\n```\n\n"
-	for _, kilobytes := range []int{2, 20, 200} {
-		doc := markdown.Parse(strings.Repeat(section, kilobytes*1000/len(section)))
-		b.Run(fmt.Sprintf("%dkB", kilobytes), func(b *testing.B) {
-			var a adapter
-			for b.Loop() {
-				a.Split(doc)
-			}
-		})
 	}
 }
