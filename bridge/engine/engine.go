@@ -3,13 +3,15 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-// Registry holds the engines that a runner knows, by name.
+// Registry holds the engines that a runner knows, by name, and those that a Bridge can declare, by protocol.
 type Registry map[string]Factory
 
 // Factory builds an engine without starting its process.
@@ -23,11 +25,23 @@ type Config struct {
 	Home string
 	// Env is the whole environment to start from. The engine sets HOME and its own variables over it.
 	Env []string
-	// Provider is the broker's address for the model. Any key is accepted there, and replaced.
+	// Provider is the broker's address for the model. Any key is accepted there, and replaced. It may
+	// be nil for a declared engine.
 	Provider *wire.ProviderEndpoint
 	// Model is empty for the engine's own default.
 	Model        string
 	SystemPrompt string
+	// Reasoning is "low", "medium", "high" or "max", taken as the nearest that the engine has, or empty.
+	Reasoning string
+	// Planning asks for the engine's own way of planning, or else for instructions to that effect. In
+	// every mode the engine asks before each edit and command: the host applies the mode.
+	Planning   bool
+	MCPServers []*wire.McpServer
+	// Declared is set for an engine that the Bridge declares.
+	Declared *wire.Declared
+	// Stirred is called when the engine begins something between runs. It holds that back, its requests
+	// for approval too, for the next Run, which has it before any answer of its own.
+	Stirred func()
 	// Session is the session to resume. Empty starts a new one.
 	Session string
 	Log     logr.Logger
@@ -48,9 +62,32 @@ type Engine interface {
 	Close()
 }
 
+// Steerer is an Engine that can take a further prompt during a turn.
+type Steerer interface {
+	// Steer is called while Run runs, or has just returned. It reports whether the model will see the
+	// prompt before that Run returns; if not, the prompt has had no effect.
+	Steer(ctx context.Context, prompt Prompt) bool
+}
+
 // Prompt is what a user asks. Its text is never read as a flag, command or file reference.
 type Prompt struct {
 	Text string
+	// Files came with the prompt, whose text names them. Images among them go to the model.
+	Files []File
+	// Collect asks only for what the engine began by itself. If there is nothing, the answer is empty.
+	Collect bool
+}
+
+// File is a file that a user sent.
+type File struct {
+	// Path is absolute.
+	Path      string
+	MediaType string
+}
+
+// Image reports whether models take the file as a picture.
+func (f File) Image() bool {
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, f.MediaType)
 }
 
 // Host takes a run's events. It is safe for concurrent use, and is not called after Run returns.
@@ -65,6 +102,13 @@ type Host interface {
 	// Approve waits for a decision on a tool. The host sets the request's id. Cancelling ctx withdraws
 	// the request, and the decision is then a denial.
 	Approve(ctx context.Context, request *wire.Approval) Decision
+
+	// Propose is Approve for a plan, in Markdown. After an approval the engine leaves its planning mode
+	// and carries the plan out in this run; the reason for a denial is the person's feedback.
+	Propose(ctx context.Context, plan string) Decision
+
+	// Ask waits for the answer to one question, as Approve waits for a decision.
+	Ask(ctx context.Context, question *wire.Question) Answer
 }
 
 // Decision answers one approval request. The host remembers what is allowed for the session.
@@ -73,3 +117,14 @@ type Decision struct {
 	// Reason tells the agent why it was denied.
 	Reason string
 }
+
+// Answer answers a question. It is the zero value if nobody did.
+type Answer struct {
+	// Chosen are the labels of the chosen options.
+	Chosen []string
+	// Text is what the person wrote instead of choosing.
+	Text string
+}
+
+// String returns the answer as one text.
+func (a Answer) String() string { return strings.Join(a.Chosen, ", ") + a.Text }

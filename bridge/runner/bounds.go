@@ -83,7 +83,7 @@ func boundedTodos(todos *wire.Todos) *wire.Todos {
 
 // boundedApproval leaves the details whole, since nobody may approve what they cannot see.
 func boundedApproval(request *wire.Approval) *wire.Approval {
-	bounded := &wire.Approval{Tool: clip(request.GetTool(), maxNameChars)}
+	bounded := &wire.Approval{Tool: clip(request.GetTool(), maxNameChars), Effect: request.GetEffect()}
 	// A grant is offered as it is or not at all: a shortened one could cover other requests.
 	if grant := request.GetGrant(); grant != "" && grant == clip(grant, maxGrantChars) {
 		bounded.Grant, bounded.Scope = grant, clip(request.GetScope(), maxLineChars)

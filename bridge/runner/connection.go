@@ -15,8 +15,11 @@ type connection struct {
 	cursor   cursor
 	// declined is a run to decline next.
 	declined string
-	// session is the one last reported.
+	// session and stirred are the ones last reported.
 	session *wire.Session
+	stirred *wire.Stirred
+	// steers are the Steer orders that wait for their answer, oldest first.
+	steers []string
 	// ended is the last run whose end was reported, as Completed or Declined.
 	ended string
 }
@@ -84,6 +87,13 @@ func (r *runner) nextReport(to *connection) *wire.Report {
 	case to.session != r.session:
 		to.session = r.session
 		return &wire.Report{Kind: &wire.Report_Session{Session: to.session}}
+	case r.stirred != nil && to.stirred != r.stirred:
+		to.stirred = r.stirred
+		return &wire.Report{Kind: &wire.Report_Stirred{Stirred: to.stirred}}
+	case len(to.steers) > 0 && r.steered[to.steers[0]] != nil:
+		steered := r.steered[to.steers[0]]
+		to.steers = to.steers[1:]
+		return &wire.Report{Kind: &wire.Report_Steered{Steered: steered}}
 	case !r.isCurrent(to.follows):
 		return nil
 	}

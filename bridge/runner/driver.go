@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/resume"
 	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/bridge/workspace"
 )
@@ -25,6 +26,8 @@ type driver struct {
 	sessions  *workspace.Sessions
 	// announce tells the manager which session is in use.
 	announce func(*wire.Session)
+	// stir tells the manager that the engine has begun something by itself.
+	stir func()
 
 	engine   engine.Engine
 	settings *wire.Settings
@@ -53,7 +56,10 @@ func (d *driver) run(r *run, order *wire.Run) *wire.Completed {
 	}
 
 	host := &sessionKeeper{run: r, driver: d, session: session}
-	end := d.turn(r.ctx, order.GetPrompt(), host)
+	steerer, _ := d.engine.(engine.Steerer)
+	r.steerWith(steerer)
+	end := d.turn(r.ctx, engine.Prompt{Text: order.GetPrompt(), Collect: order.GetCollect()}, host)
+	r.steerWith(nil)
 	host.Started(&wire.Started{Session: cmp.Or(end.GetSession(), session.ID)})
 	d.session = host.session.ID
 	if err := host.saved(); err != nil {
@@ -64,7 +70,7 @@ func (d *driver) run(r *run, order *wire.Run) *wire.Completed {
 }
 
 // turn runs the engine. A panic, as on output that it did not expect, costs the turn and not the pod.
-func (d *driver) turn(ctx context.Context, prompt string, host engine.Host) (end *wire.Completed) {
+func (d *driver) turn(ctx context.Context, prompt engine.Prompt, host engine.Host) (end *wire.Completed) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			end = &wire.Completed{Error: fmt.Sprint("the engine's driver crashed: ", cause)}
@@ -72,39 +78,55 @@ func (d *driver) turn(ctx context.Context, prompt string, host engine.Host) (end
 			d.close()
 		}
 	}()
-	return cmp.Or(d.engine.Run(ctx, engine.Prompt{Text: prompt}, host), &wire.Completed{})
+	return cmp.Or(d.engine.Run(ctx, prompt, host), &wire.Completed{})
 }
 
 // ensure leaves an engine with these settings and this session, keeping the present one if it has them.
 func (d *driver) ensure(settings *wire.Settings, session string) error {
-	factory, known := d.Engines[settings.GetEngine()]
+	factory, known := d.Engines[cmp.Or(settings.GetDeclared().GetProtocol(), settings.GetEngine())]
 	if !known {
 		return fmt.Errorf("this pod has no engine %q, only: %s",
 			settings.GetEngine(), strings.Join(slices.Sorted(maps.Keys(d.Engines)), ", "))
 	}
-	provider := slices.IndexFunc(d.providers, func(p *wire.ProviderEndpoint) bool { return p.GetName() == settings.GetProvider() })
-	if provider < 0 {
+	var provider *wire.ProviderEndpoint
+	if i := slices.IndexFunc(d.providers, func(p *wire.ProviderEndpoint) bool { return p.GetName() == settings.GetProvider() }); i >= 0 {
+		provider = d.providers[i]
+	} else if settings.GetProvider() != "" || settings.GetDeclared() == nil {
 		return fmt.Errorf("this pod has no provider %q", settings.GetProvider())
 	}
 	if err := d.Volume.Create(); err != nil {
 		return err
 	}
-	if d.engine != nil && d.session == session && proto.Equal(d.settings, settings) {
+	if d.engine != nil && d.session == session && proto.Equal(d.settings, forProcess(settings)) {
 		return nil
 	}
 	d.close()
-	d.settings, d.session = settings, session
+	d.settings, d.session = forProcess(settings), session
 	d.engine = factory(engine.Config{
 		Dir:          d.Volume.Work(),
 		Home:         d.Volume.Home(),
 		Env:          engineEnv(d.Env),
-		Provider:     d.providers[provider],
+		Provider:     provider,
 		Model:        settings.GetModel(),
 		SystemPrompt: settings.GetSystemPrompt(),
+		Reasoning:    settings.GetReasoning(),
+		Planning:     settings.GetMode() == wire.Mode_MODE_PLAN,
+		MCPServers:   settings.GetMcpServers(),
+		Declared:     settings.GetDeclared(),
+		Stirred:      d.stir,
 		Session:      session,
 		Log:          d.Log.WithValues("engine", settings.GetEngine()),
 	})
 	return nil
+}
+
+// forProcess leaves out the modes that the runner applies by itself, so that a change of those restarts nothing.
+func forProcess(settings *wire.Settings) *wire.Settings {
+	settings = proto.CloneOf(settings)
+	if settings.GetMode() != wire.Mode_MODE_PLAN {
+		settings.Mode = wire.Mode_MODE_ASK
+	}
+	return settings
 }
 
 func (d *driver) close() {
@@ -129,6 +151,9 @@ type sessionKeeper struct {
 func (k *sessionKeeper) Started(started *wire.Started) {
 	k.once.Do(func() {
 		k.session.ID = cmp.Or(clip(started.GetSession(), maxNameChars), k.session.ID)
+		if k.session.ID != "" && k.driver.settings.GetDeclared() != nil {
+			started = &wire.Started{Session: k.session.ID, SessionLost: started.GetSessionLost(), ResumeLine: resume.Line(k.session.Engine, k.session.ID)}
+		}
 		if k.session.ID != "" {
 			k.driver.announce(&wire.Session{Engine: k.session.Engine, Id: k.session.ID, Epoch: k.session.Epoch})
 		}

@@ -86,7 +86,7 @@ func (l *eventLog) setNotice(text string) {
 func (l *eventLog) settle(number uint64) {
 	i, _ := l.find(number)
 	request := l.entries[i].event.GetApproval()
-	brief := &wire.Approval{Id: request.GetId(), Tool: request.GetTool(), Scope: request.GetScope(), Grant: request.GetGrant()}
+	brief := &wire.Approval{Id: request.GetId(), Kind: request.GetKind(), Tool: request.GetTool(), Scope: request.GetScope(), Grant: request.GetGrant()}
 	l.entries[i].event = &wire.Event{Number: number, Kind: &wire.Event_Approval{Approval: brief}}
 	l.add(&wire.Event{Kind: &wire.Event_Settled{Settled: &wire.Settled{Approval: request.GetId()}}})
 }

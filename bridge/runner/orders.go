@@ -30,6 +30,8 @@ func (r *runner) obey(from *connection, order *wire.Order) {
 			if r.isCurrent(kind.Decide.GetRun()) {
 				r.current.decide(kind.Decide)
 			}
+		case *wire.Order_Steer:
+			r.steer(from, kind.Steer)
 		case *wire.Order_Stop:
 			r.stop(kind.Stop.GetRun())
 		case *wire.Order_Rest:
@@ -81,7 +83,7 @@ func (r *runner) accept(from *connection, order *wire.Run) {
 	default:
 		r.stopPreparing()
 		r.forget()
-		r.seen[id], r.wanted = true, id
+		r.seen[id], r.wanted, r.stirred = true, id, nil
 		r.current = newRun(order, r.changed.notify)
 		if id == r.stoppedEarly {
 			r.current.stop(errStopped)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
@@ -34,6 +35,11 @@ type run struct {
 	done    chan struct{}
 	changed func()
 
+	// steerable is closed by the first event.
+	steerable chan struct{}
+	steering  sync.Mutex
+	steerer   engine.Steerer
+
 	mu        sync.Mutex
 	log       eventLog
 	started   *wire.Started
@@ -42,7 +48,8 @@ type run struct {
 
 // newRun starts a run's clock. It calls changed after every event.
 func newRun(order *wire.Run, changed func()) *run {
-	r := &run{id: order.GetId(), done: make(chan struct{}), changed: changed, approvals: newApprovals(order.GetGrants())}
+	r := &run{id: order.GetId(), done: make(chan struct{}), changed: changed, approvals: newApprovals(order.GetSettings().GetMode(), order.GetGrants())}
+	r.steerable = make(chan struct{})
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
 	if millis := order.GetTimeoutMillis(); millis > 0 {
 		timer := time.AfterFunc(time.Duration(millis)*time.Millisecond, func() { r.stop(errTimedOut) })
@@ -130,6 +137,7 @@ func (r *run) record(started *wire.Started, change func()) {
 			SessionLost: started.GetSessionLost(),
 		}
 		r.log.add(&wire.Event{Kind: &wire.Event_Started{Started: r.started}})
+		close(r.steerable)
 	}
 	change()
 }

@@ -53,9 +53,15 @@ type runner struct {
 	// stopPreparing ends the wait for a prepared engine, which the next order may not want.
 	stopPreparing func()
 	session       *wire.Session
-	lastTask      chan struct{}
-	manager       *connection
-	leaving       bool
+	// stirred is set from when the engine begins something by itself until the next run.
+	stirred *wire.Stirred
+	stirs   uint32
+	// steered holds the result of every Steer, or nil while the engine has yet to give it.
+	steered   map[string]*wire.Steered
+	lastSteer chan struct{}
+	lastTask  chan struct{}
+	manager   *connection
+	leaving   bool
 }
 
 // Serve runs turns until the pod shuts down or the broker goes. Cancelling ctx ends it without grace.
@@ -96,8 +102,8 @@ func newRunner(ctx context.Context, config Config) *runner {
 	if err != nil {
 		config.Log.Error(err, "Using the session that the manager remembers")
 	}
-	r := &runner{Config: config, seen: map[string]bool{}, stopPreparing: func() {}}
-	r.driver = &driver{Config: config, sessions: sessions, announce: r.announce}
+	r := &runner{Config: config, seen: map[string]bool{}, steered: map[string]*wire.Steered{}, stopPreparing: func() {}}
+	r.driver = &driver{Config: config, sessions: sessions, announce: r.announce, stir: r.stir}
 	r.serving, r.retire = context.WithCancel(ctx)
 	go func() {
 		select {
@@ -113,6 +119,15 @@ func (r *runner) announce(session *wire.Session) {
 	r.update(func() {
 		if !proto.Equal(session, r.session) {
 			r.session = session
+		}
+	})
+}
+
+func (r *runner) stir() {
+	r.update(func() {
+		if r.stirred == nil {
+			r.stirs++
+			r.stirred = &wire.Stirred{Number: r.stirs}
 		}
 	})
 }

@@ -25,4 +25,18 @@ type Provider struct {
 	Type string `json:"type"`
 	// BaseURL is empty for the vendor's own address.
 	BaseURL string `json:"baseURL,omitempty"`
+	// Auth is how requests are authorized. Empty is AuthAPIKey.
+	Auth string `json:"auth,omitempty"`
+	// Region is the AWS region, for AuthBedrock.
+	Region string `json:"region,omitempty"`
 }
+
+// The values of Provider.Auth.
+const (
+	// AuthAPIKey sends the key as the vendor's own API takes it.
+	AuthAPIKey = "apiKey"
+	// AuthSubscription sends the token of a Claude or ChatGPT subscription.
+	AuthSubscription = "subscription"
+	// AuthBedrock signs with the pod's AWS identity. There is no key.
+	AuthBedrock = "bedrock"
+)

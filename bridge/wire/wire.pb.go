@@ -23,6 +23,64 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Mode says what happens to an approval request, by its effect. The runner applies it, so it means the
+// same for every engine.
+type Mode int32
+
+const (
+	// Every request is put to a person.
+	Mode_MODE_ASK Mode = 0
+	// Edits in the workspace are allowed, and the rest is asked.
+	Mode_MODE_CODE Mode = 1
+	// Reading is asked, and the rest is denied. Once a plan is approved, the run goes on as in MODE_ASK.
+	Mode_MODE_PLAN Mode = 2
+	// Every request is allowed.
+	Mode_MODE_UNATTENDED Mode = 3
+)
+
+// Enum value maps for Mode.
+var (
+	Mode_name = map[int32]string{
+		0: "MODE_ASK",
+		1: "MODE_CODE",
+		2: "MODE_PLAN",
+		3: "MODE_UNATTENDED",
+	}
+	Mode_value = map[string]int32{
+		"MODE_ASK":        0,
+		"MODE_CODE":       1,
+		"MODE_PLAN":       2,
+		"MODE_UNATTENDED": 3,
+	}
+)
+
+func (x Mode) Enum() *Mode {
+	p := new(Mode)
+	*p = x
+	return p
+}
+
+func (x Mode) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Mode) Descriptor() protoreflect.EnumDescriptor {
+	return file_wire_proto_enumTypes[0].Descriptor()
+}
+
+func (Mode) Type() protoreflect.EnumType {
+	return &file_wire_proto_enumTypes[0]
+}
+
+func (x Mode) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Mode.Descriptor instead.
+func (Mode) EnumDescriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{0}
+}
+
 type Verdict int32
 
 const (
@@ -30,6 +88,7 @@ const (
 	Verdict_VERDICT_ALLOW             Verdict = 1
 	Verdict_VERDICT_ALLOW_FOR_SESSION Verdict = 2
 	Verdict_VERDICT_DENY              Verdict = 3
+	Verdict_VERDICT_ANSWER            Verdict = 4
 )
 
 // Enum value maps for Verdict.
@@ -39,12 +98,14 @@ var (
 		1: "VERDICT_ALLOW",
 		2: "VERDICT_ALLOW_FOR_SESSION",
 		3: "VERDICT_DENY",
+		4: "VERDICT_ANSWER",
 	}
 	Verdict_value = map[string]int32{
 		"VERDICT_UNSPECIFIED":       0,
 		"VERDICT_ALLOW":             1,
 		"VERDICT_ALLOW_FOR_SESSION": 2,
 		"VERDICT_DENY":              3,
+		"VERDICT_ANSWER":            4,
 	}
 )
 
@@ -59,11 +120,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_wire_proto_enumTypes[0].Descriptor()
+	return file_wire_proto_enumTypes[1].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_wire_proto_enumTypes[0]
+	return &file_wire_proto_enumTypes[1]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -72,7 +133,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{0}
+	return file_wire_proto_rawDescGZIP(), []int{1}
 }
 
 type Action_Kind int32
@@ -120,11 +181,11 @@ func (x Action_Kind) String() string {
 }
 
 func (Action_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_wire_proto_enumTypes[1].Descriptor()
+	return file_wire_proto_enumTypes[2].Descriptor()
 }
 
 func (Action_Kind) Type() protoreflect.EnumType {
-	return &file_wire_proto_enumTypes[1]
+	return &file_wire_proto_enumTypes[2]
 }
 
 func (x Action_Kind) Number() protoreflect.EnumNumber {
@@ -133,7 +194,7 @@ func (x Action_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Action_Kind.Descriptor instead.
 func (Action_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{19, 0}
+	return file_wire_proto_rawDescGZIP(), []int{24, 0}
 }
 
 type Action_State int32
@@ -172,11 +233,11 @@ func (x Action_State) String() string {
 }
 
 func (Action_State) Descriptor() protoreflect.EnumDescriptor {
-	return file_wire_proto_enumTypes[2].Descriptor()
+	return file_wire_proto_enumTypes[3].Descriptor()
 }
 
 func (Action_State) Type() protoreflect.EnumType {
-	return &file_wire_proto_enumTypes[2]
+	return &file_wire_proto_enumTypes[3]
 }
 
 func (x Action_State) Number() protoreflect.EnumNumber {
@@ -185,7 +246,7 @@ func (x Action_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Action_State.Descriptor instead.
 func (Action_State) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{19, 1}
+	return file_wire_proto_rawDescGZIP(), []int{24, 1}
 }
 
 type Todo_State int32
@@ -221,11 +282,11 @@ func (x Todo_State) String() string {
 }
 
 func (Todo_State) Descriptor() protoreflect.EnumDescriptor {
-	return file_wire_proto_enumTypes[3].Descriptor()
+	return file_wire_proto_enumTypes[4].Descriptor()
 }
 
 func (Todo_State) Type() protoreflect.EnumType {
-	return &file_wire_proto_enumTypes[3]
+	return &file_wire_proto_enumTypes[4]
 }
 
 func (x Todo_State) Number() protoreflect.EnumNumber {
@@ -234,7 +295,108 @@ func (x Todo_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Todo_State.Descriptor instead.
 func (Todo_State) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{21, 0}
+	return file_wire_proto_rawDescGZIP(), []int{26, 0}
+}
+
+type Approval_Kind int32
+
+const (
+	Approval_KIND_TOOL     Approval_Kind = 0
+	Approval_KIND_PLAN     Approval_Kind = 1
+	Approval_KIND_QUESTION Approval_Kind = 2
+)
+
+// Enum value maps for Approval_Kind.
+var (
+	Approval_Kind_name = map[int32]string{
+		0: "KIND_TOOL",
+		1: "KIND_PLAN",
+		2: "KIND_QUESTION",
+	}
+	Approval_Kind_value = map[string]int32{
+		"KIND_TOOL":     0,
+		"KIND_PLAN":     1,
+		"KIND_QUESTION": 2,
+	}
+)
+
+func (x Approval_Kind) Enum() *Approval_Kind {
+	p := new(Approval_Kind)
+	*p = x
+	return p
+}
+
+func (x Approval_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Approval_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_wire_proto_enumTypes[5].Descriptor()
+}
+
+func (Approval_Kind) Type() protoreflect.EnumType {
+	return &file_wire_proto_enumTypes[5]
+}
+
+func (x Approval_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Approval_Kind.Descriptor instead.
+func (Approval_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{27, 0}
+}
+
+type Approval_Effect int32
+
+const (
+	// Anything that is not known to be one of the others, such as a command.
+	Approval_EFFECT_ANY Approval_Effect = 0
+	// Changes files in the workspace and nothing else, and none that configures Git or an agent.
+	Approval_EFFECT_EDIT Approval_Effect = 1
+	// Changes nothing.
+	Approval_EFFECT_READ Approval_Effect = 2
+)
+
+// Enum value maps for Approval_Effect.
+var (
+	Approval_Effect_name = map[int32]string{
+		0: "EFFECT_ANY",
+		1: "EFFECT_EDIT",
+		2: "EFFECT_READ",
+	}
+	Approval_Effect_value = map[string]int32{
+		"EFFECT_ANY":  0,
+		"EFFECT_EDIT": 1,
+		"EFFECT_READ": 2,
+	}
+)
+
+func (x Approval_Effect) Enum() *Approval_Effect {
+	p := new(Approval_Effect)
+	*p = x
+	return p
+}
+
+func (x Approval_Effect) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Approval_Effect) Descriptor() protoreflect.EnumDescriptor {
+	return file_wire_proto_enumTypes[6].Descriptor()
+}
+
+func (Approval_Effect) Type() protoreflect.EnumType {
+	return &file_wire_proto_enumTypes[6]
+}
+
+func (x Approval_Effect) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Approval_Effect.Descriptor instead.
+func (Approval_Effect) EnumDescriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{27, 1}
 }
 
 type Completed_Outcome int32
@@ -279,11 +441,11 @@ func (x Completed_Outcome) String() string {
 }
 
 func (Completed_Outcome) Descriptor() protoreflect.EnumDescriptor {
-	return file_wire_proto_enumTypes[4].Descriptor()
+	return file_wire_proto_enumTypes[7].Descriptor()
 }
 
 func (Completed_Outcome) Type() protoreflect.EnumType {
-	return &file_wire_proto_enumTypes[4]
+	return &file_wire_proto_enumTypes[7]
 }
 
 func (x Completed_Outcome) Number() protoreflect.EnumNumber {
@@ -292,7 +454,7 @@ func (x Completed_Outcome) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Completed_Outcome.Descriptor instead.
 func (Completed_Outcome) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{26, 0}
+	return file_wire_proto_rawDescGZIP(), []int{33, 0}
 }
 
 type AttachRequest struct {
@@ -382,7 +544,11 @@ type ProviderEndpoint struct {
 	// "anthropic" or "openai".
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// Stands for the API's root: requests go to url + "/v1/messages" and the like.
-	Url           string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
+	Url string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
+	// For type openai: the API may lack /v1/responses, so an engine that can should use /v1/chat/completions.
+	ChatCompletions bool `protobuf:"varint,4,opt,name=chat_completions,json=chatCompletions,proto3" json:"chat_completions,omitempty"`
+	// The broker adds a subscription's token rather than a key, which some engines must be told.
+	Subscription  bool `protobuf:"varint,5,opt,name=subscription,proto3" json:"subscription,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -438,6 +604,20 @@ func (x *ProviderEndpoint) GetUrl() string {
 	return ""
 }
 
+func (x *ProviderEndpoint) GetChatCompletions() bool {
+	if x != nil {
+		return x.ChatCompletions
+	}
+	return false
+}
+
+func (x *ProviderEndpoint) GetSubscription() bool {
+	if x != nil {
+		return x.Subscription
+	}
+	return false
+}
+
 // Order is a message from the manager to the runner.
 type Order struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -450,6 +630,7 @@ type Order struct {
 	//	*Order_Decide
 	//	*Order_Stop
 	//	*Order_Rest
+	//	*Order_Steer
 	Kind          isOrder_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -555,6 +736,15 @@ func (x *Order) GetRest() *Rest {
 	return nil
 }
 
+func (x *Order) GetSteer() *Steer {
+	if x != nil {
+		if x, ok := x.Kind.(*Order_Steer); ok {
+			return x.Steer
+		}
+	}
+	return nil
+}
+
 type isOrder_Kind interface {
 	isOrder_Kind()
 }
@@ -587,6 +777,10 @@ type Order_Rest struct {
 	Rest *Rest `protobuf:"bytes,7,opt,name=rest,proto3,oneof"`
 }
 
+type Order_Steer struct {
+	Steer *Steer `protobuf:"bytes,8,opt,name=steer,proto3,oneof"`
+}
+
 func (*Order_Prepare) isOrder_Kind() {}
 
 func (*Order_Assign) isOrder_Kind() {}
@@ -600,6 +794,8 @@ func (*Order_Decide) isOrder_Kind() {}
 func (*Order_Stop) isOrder_Kind() {}
 
 func (*Order_Rest) isOrder_Kind() {}
+
+func (*Order_Steer) isOrder_Kind() {}
 
 // Prepare has an unassigned pod start its engine ahead of the first prompt.
 type Prepare struct {
@@ -693,11 +889,17 @@ func (x *Assign) GetConversation() string {
 
 // Settings are what an engine's process is started with.
 type Settings struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Engine        string                 `protobuf:"bytes,1,opt,name=engine,proto3" json:"engine,omitempty"`
-	Provider      string                 `protobuf:"bytes,2,opt,name=provider,proto3" json:"provider,omitempty"`
-	Model         string                 `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
-	SystemPrompt  string                 `protobuf:"bytes,4,opt,name=system_prompt,json=systemPrompt,proto3" json:"system_prompt,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Engine       string                 `protobuf:"bytes,1,opt,name=engine,proto3" json:"engine,omitempty"`
+	Provider     string                 `protobuf:"bytes,2,opt,name=provider,proto3" json:"provider,omitempty"`
+	Model        string                 `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
+	SystemPrompt string                 `protobuf:"bytes,4,opt,name=system_prompt,json=systemPrompt,proto3" json:"system_prompt,omitempty"`
+	Mode         Mode                   `protobuf:"varint,5,opt,name=mode,proto3,enum=parley.wire.v1.Mode" json:"mode,omitempty"`
+	// "low", "medium", "high" or "max". Empty leaves it to the engine.
+	Reasoning  string       `protobuf:"bytes,6,opt,name=reasoning,proto3" json:"reasoning,omitempty"`
+	McpServers []*McpServer `protobuf:"bytes,7,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty"`
+	// Set for an engine that the Bridge declares.
+	Declared      *Declared `protobuf:"bytes,8,opt,name=declared,proto3" json:"declared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -760,6 +962,177 @@ func (x *Settings) GetSystemPrompt() string {
 	return ""
 }
 
+func (x *Settings) GetMode() Mode {
+	if x != nil {
+		return x.Mode
+	}
+	return Mode_MODE_ASK
+}
+
+func (x *Settings) GetReasoning() string {
+	if x != nil {
+		return x.Reasoning
+	}
+	return ""
+}
+
+func (x *Settings) GetMcpServers() []*McpServer {
+	if x != nil {
+		return x.McpServers
+	}
+	return nil
+}
+
+func (x *Settings) GetDeclared() *Declared {
+	if x != nil {
+		return x.Declared
+	}
+	return nil
+}
+
+// McpServer has a command or a URL.
+type McpServer struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Command []string               `protobuf:"bytes,2,rep,name=command,proto3" json:"command,omitempty"`
+	// NAME=value, added to the command's environment.
+	Env []string `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty"`
+	// Speaks Streamable HTTP.
+	Url           string `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *McpServer) Reset() {
+	*x = McpServer{}
+	mi := &file_wire_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *McpServer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*McpServer) ProtoMessage() {}
+
+func (x *McpServer) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
+func (*McpServer) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *McpServer) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *McpServer) GetCommand() []string {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *McpServer) GetEnv() []string {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *McpServer) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+type Declared struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "acp" or "sse".
+	Protocol string `protobuf:"bytes,1,opt,name=protocol,proto3" json:"protocol,omitempty"`
+	// The program to start. An sse engine without one is served elsewhere.
+	Command []string `protobuf:"bytes,2,rep,name=command,proto3" json:"command,omitempty"`
+	// NAME=value, added to the command's environment.
+	Env []string `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty"`
+	// An sse engine's endpoint.
+	Url           string `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Declared) Reset() {
+	*x = Declared{}
+	mi := &file_wire_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Declared) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Declared) ProtoMessage() {}
+
+func (x *Declared) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Declared.ProtoReflect.Descriptor instead.
+func (*Declared) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Declared) GetProtocol() string {
+	if x != nil {
+		return x.Protocol
+	}
+	return ""
+}
+
+func (x *Declared) GetCommand() []string {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *Declared) GetEnv() []string {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *Declared) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
 // Run starts a turn. An id that the pod has seen is ignored. An earlier run is stopped and forgotten.
 type Run struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -775,13 +1148,15 @@ type Run struct {
 	Grants []string `protobuf:"bytes,6,rep,name=grants,proto3" json:"grants,omitempty"`
 	// The runner stops the run after this long, whether or not a manager is there.
 	TimeoutMillis int64 `protobuf:"varint,7,opt,name=timeout_millis,json=timeoutMillis,proto3" json:"timeout_millis,omitempty"`
+	// The run has no prompt, and collects what the engine began by itself. See Stirred.
+	Collect       bool `protobuf:"varint,8,opt,name=collect,proto3" json:"collect,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_wire_proto_msgTypes[7]
+	mi := &file_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -793,7 +1168,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[7]
+	mi := &file_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -806,7 +1181,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{7}
+	return file_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Run) GetId() string {
@@ -858,6 +1233,74 @@ func (x *Run) GetTimeoutMillis() int64 {
 	return 0
 }
 
+func (x *Run) GetCollect() bool {
+	if x != nil {
+		return x.Collect
+	}
+	return false
+}
+
+// Steer adds a prompt to a run that is under way. Each is answered with Steered, also when sent again.
+type Steer struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Run           string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Prompt        string                 `protobuf:"bytes,3,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Steer) Reset() {
+	*x = Steer{}
+	mi := &file_wire_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Steer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Steer) ProtoMessage() {}
+
+func (x *Steer) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Steer.ProtoReflect.Descriptor instead.
+func (*Steer) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Steer) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *Steer) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Steer) GetPrompt() string {
+	if x != nil {
+		return x.Prompt
+	}
+	return ""
+}
+
 // Follow asks for a run's events on this connection, from its first and then as they come.
 // It may arrive before the Run. It replaces an earlier Follow.
 type Follow struct {
@@ -869,7 +1312,7 @@ type Follow struct {
 
 func (x *Follow) Reset() {
 	*x = Follow{}
-	mi := &file_wire_proto_msgTypes[8]
+	mi := &file_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +1324,7 @@ func (x *Follow) String() string {
 func (*Follow) ProtoMessage() {}
 
 func (x *Follow) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[8]
+	mi := &file_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +1337,7 @@ func (x *Follow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Follow.ProtoReflect.Descriptor instead.
 func (*Follow) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{8}
+	return file_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Follow) GetRun() string {
@@ -910,7 +1353,7 @@ type Decide struct {
 	Run      string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	Approval uint32                 `protobuf:"varint,2,opt,name=approval,proto3" json:"approval,omitempty"`
 	Verdict  Verdict                `protobuf:"varint,3,opt,name=verdict,proto3,enum=parley.wire.v1.Verdict" json:"verdict,omitempty"`
-	// Passed to the agent with a denial.
+	// Passed to the agent with a denial. With VERDICT_ANSWER it is the answer, as it was typed.
 	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -918,7 +1361,7 @@ type Decide struct {
 
 func (x *Decide) Reset() {
 	*x = Decide{}
-	mi := &file_wire_proto_msgTypes[9]
+	mi := &file_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -930,7 +1373,7 @@ func (x *Decide) String() string {
 func (*Decide) ProtoMessage() {}
 
 func (x *Decide) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[9]
+	mi := &file_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -943,7 +1386,7 @@ func (x *Decide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decide.ProtoReflect.Descriptor instead.
 func (*Decide) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{9}
+	return file_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Decide) GetRun() string {
@@ -984,7 +1427,7 @@ type Stop struct {
 
 func (x *Stop) Reset() {
 	*x = Stop{}
-	mi := &file_wire_proto_msgTypes[10]
+	mi := &file_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -996,7 +1439,7 @@ func (x *Stop) String() string {
 func (*Stop) ProtoMessage() {}
 
 func (x *Stop) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[10]
+	mi := &file_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1009,7 +1452,7 @@ func (x *Stop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stop.ProtoReflect.Descriptor instead.
 func (*Stop) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{10}
+	return file_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Stop) GetRun() string {
@@ -1028,7 +1471,7 @@ type Rest struct {
 
 func (x *Rest) Reset() {
 	*x = Rest{}
-	mi := &file_wire_proto_msgTypes[11]
+	mi := &file_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1040,7 +1483,7 @@ func (x *Rest) String() string {
 func (*Rest) ProtoMessage() {}
 
 func (x *Rest) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[11]
+	mi := &file_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1053,7 +1496,7 @@ func (x *Rest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rest.ProtoReflect.Descriptor instead.
 func (*Rest) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{11}
+	return file_wire_proto_rawDescGZIP(), []int{14}
 }
 
 // Report is a message from the runner to the manager.
@@ -1064,6 +1507,8 @@ type Report struct {
 	//	*Report_Events
 	//	*Report_Session
 	//	*Report_Declined
+	//	*Report_Steered
+	//	*Report_Stirred
 	Kind          isReport_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1071,7 +1516,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_wire_proto_msgTypes[12]
+	mi := &file_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1083,7 +1528,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[12]
+	mi := &file_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1096,7 +1541,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{12}
+	return file_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Report) GetKind() isReport_Kind {
@@ -1133,6 +1578,24 @@ func (x *Report) GetDeclined() *Declined {
 	return nil
 }
 
+func (x *Report) GetSteered() *Steered {
+	if x != nil {
+		if x, ok := x.Kind.(*Report_Steered); ok {
+			return x.Steered
+		}
+	}
+	return nil
+}
+
+func (x *Report) GetStirred() *Stirred {
+	if x != nil {
+		if x, ok := x.Kind.(*Report_Stirred); ok {
+			return x.Stirred
+		}
+	}
+	return nil
+}
+
 type isReport_Kind interface {
 	isReport_Kind()
 }
@@ -1149,11 +1612,23 @@ type Report_Declined struct {
 	Declined *Declined `protobuf:"bytes,3,opt,name=declined,proto3,oneof"`
 }
 
+type Report_Steered struct {
+	Steered *Steered `protobuf:"bytes,4,opt,name=steered,proto3,oneof"`
+}
+
+type Report_Stirred struct {
+	Stirred *Stirred `protobuf:"bytes,5,opt,name=stirred,proto3,oneof"`
+}
+
 func (*Report_Events) isReport_Kind() {}
 
 func (*Report_Session) isReport_Kind() {}
 
 func (*Report_Declined) isReport_Kind() {}
+
+func (*Report_Steered) isReport_Kind() {}
+
+func (*Report_Stirred) isReport_Kind() {}
 
 // Events are the next events of the followed run. The first report after a Follow starts from the
 // run's first event.
@@ -1169,7 +1644,7 @@ type Events struct {
 
 func (x *Events) Reset() {
 	*x = Events{}
-	mi := &file_wire_proto_msgTypes[13]
+	mi := &file_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1181,7 +1656,7 @@ func (x *Events) String() string {
 func (*Events) ProtoMessage() {}
 
 func (x *Events) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[13]
+	mi := &file_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1194,7 +1669,7 @@ func (x *Events) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Events.ProtoReflect.Descriptor instead.
 func (*Events) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{13}
+	return file_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Events) GetRun() string {
@@ -1230,7 +1705,7 @@ type Session struct {
 
 func (x *Session) Reset() {
 	*x = Session{}
-	mi := &file_wire_proto_msgTypes[14]
+	mi := &file_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1242,7 +1717,7 @@ func (x *Session) String() string {
 func (*Session) ProtoMessage() {}
 
 func (x *Session) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[14]
+	mi := &file_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1255,7 +1730,7 @@ func (x *Session) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Session.ProtoReflect.Descriptor instead.
 func (*Session) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{14}
+	return file_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Session) GetEngine() string {
@@ -1289,7 +1764,7 @@ type Declined struct {
 
 func (x *Declined) Reset() {
 	*x = Declined{}
-	mi := &file_wire_proto_msgTypes[15]
+	mi := &file_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1301,7 +1776,7 @@ func (x *Declined) String() string {
 func (*Declined) ProtoMessage() {}
 
 func (x *Declined) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[15]
+	mi := &file_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1314,7 +1789,7 @@ func (x *Declined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Declined.ProtoReflect.Descriptor instead.
 func (*Declined) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{15}
+	return file_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Declined) GetRun() string {
@@ -1322,6 +1797,106 @@ func (x *Declined) GetRun() string {
 		return x.Run
 	}
 	return ""
+}
+
+// Steered says whether the engine took a Steer. One that it did not take has had no effect.
+type Steered struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Taken         bool                   `protobuf:"varint,2,opt,name=taken,proto3" json:"taken,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Steered) Reset() {
+	*x = Steered{}
+	mi := &file_wire_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Steered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Steered) ProtoMessage() {}
+
+func (x *Steered) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Steered.ProtoReflect.Descriptor instead.
+func (*Steered) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Steered) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Steered) GetTaken() bool {
+	if x != nil {
+		return x.Taken
+	}
+	return false
+}
+
+// Stirred says that the engine has begun something between runs, as when a background command ends.
+// It is sent again on each connection until a run has started.
+type Stirred struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Rises each time, from 1.
+	Number        uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Stirred) Reset() {
+	*x = Stirred{}
+	mi := &file_wire_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Stirred) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Stirred) ProtoMessage() {}
+
+func (x *Stirred) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Stirred.ProtoReflect.Descriptor instead.
+func (*Stirred) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Stirred) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
 }
 
 // Event is the one vocabulary of all engines. A run has exactly one Started, first, and exactly one
@@ -1347,7 +1922,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_wire_proto_msgTypes[16]
+	mi := &file_wire_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1359,7 +1934,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[16]
+	mi := &file_wire_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1372,7 +1947,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{16}
+	return file_wire_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Event) GetNumber() uint64 {
@@ -1517,7 +2092,7 @@ type Started struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty only if the engine failed before it had one.
 	Session string `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	// The command that continues the session in a terminal.
+	// The command that continues the session in a terminal. The runner sets it for a declared engine.
 	ResumeLine string `protobuf:"bytes,2,opt,name=resume_line,json=resumeLine,proto3" json:"resume_line,omitempty"`
 	// The session to resume was gone, so this is a new one.
 	SessionLost   bool `protobuf:"varint,3,opt,name=session_lost,json=sessionLost,proto3" json:"session_lost,omitempty"`
@@ -1527,7 +2102,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_wire_proto_msgTypes[17]
+	mi := &file_wire_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1539,7 +2114,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[17]
+	mi := &file_wire_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1552,7 +2127,7 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{17}
+	return file_wire_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Started) GetSession() string {
@@ -1586,7 +2161,7 @@ type Text struct {
 
 func (x *Text) Reset() {
 	*x = Text{}
-	mi := &file_wire_proto_msgTypes[18]
+	mi := &file_wire_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1598,7 +2173,7 @@ func (x *Text) String() string {
 func (*Text) ProtoMessage() {}
 
 func (x *Text) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[18]
+	mi := &file_wire_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1611,7 +2186,7 @@ func (x *Text) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Text.ProtoReflect.Descriptor instead.
 func (*Text) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{18}
+	return file_wire_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Text) GetDelta() string {
@@ -1635,7 +2210,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_wire_proto_msgTypes[19]
+	mi := &file_wire_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1647,7 +2222,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[19]
+	mi := &file_wire_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1660,7 +2235,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{19}
+	return file_wire_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Action) GetId() string {
@@ -1701,7 +2276,7 @@ type Todos struct {
 
 func (x *Todos) Reset() {
 	*x = Todos{}
-	mi := &file_wire_proto_msgTypes[20]
+	mi := &file_wire_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1713,7 +2288,7 @@ func (x *Todos) String() string {
 func (*Todos) ProtoMessage() {}
 
 func (x *Todos) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[20]
+	mi := &file_wire_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1726,7 +2301,7 @@ func (x *Todos) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Todos.ProtoReflect.Descriptor instead.
 func (*Todos) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{20}
+	return file_wire_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Todos) GetItems() []*Todo {
@@ -1746,7 +2321,7 @@ type Todo struct {
 
 func (x *Todo) Reset() {
 	*x = Todo{}
-	mi := &file_wire_proto_msgTypes[21]
+	mi := &file_wire_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1758,7 +2333,7 @@ func (x *Todo) String() string {
 func (*Todo) ProtoMessage() {}
 
 func (x *Todo) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[21]
+	mi := &file_wire_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1771,7 +2346,7 @@ func (x *Todo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Todo.ProtoReflect.Descriptor instead.
 func (*Todo) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{21}
+	return file_wire_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Todo) GetText() string {
@@ -1788,7 +2363,8 @@ func (x *Todo) GetState() Todo_State {
 	return Todo_STATE_PENDING
 }
 
-// Approval asks whether a tool may run. Several may be open at once.
+// Approval asks a person whether a tool may run, whether a plan is good, or a question. Several may be
+// open at once.
 type Approval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts from 1 within the run.
@@ -1801,14 +2377,18 @@ type Approval struct {
 	// on offer.
 	Scope string `protobuf:"bytes,4,opt,name=scope,proto3" json:"scope,omitempty"`
 	// At most 64 characters, equal for exactly those requests that one such decision covers.
-	Grant         string `protobuf:"bytes,5,opt,name=grant,proto3" json:"grant,omitempty"`
+	Grant  string          `protobuf:"bytes,5,opt,name=grant,proto3" json:"grant,omitempty"`
+	Kind   Approval_Kind   `protobuf:"varint,6,opt,name=kind,proto3,enum=parley.wire.v1.Approval_Kind" json:"kind,omitempty"`
+	Effect Approval_Effect `protobuf:"varint,7,opt,name=effect,proto3,enum=parley.wire.v1.Approval_Effect" json:"effect,omitempty"`
+	// Set for KIND_QUESTION, and without options for KIND_PLAN.
+	Question      *Question `protobuf:"bytes,8,opt,name=question,proto3" json:"question,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Approval) Reset() {
 	*x = Approval{}
-	mi := &file_wire_proto_msgTypes[22]
+	mi := &file_wire_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1820,7 +2400,7 @@ func (x *Approval) String() string {
 func (*Approval) ProtoMessage() {}
 
 func (x *Approval) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[22]
+	mi := &file_wire_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1833,7 +2413,7 @@ func (x *Approval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approval.ProtoReflect.Descriptor instead.
 func (*Approval) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{22}
+	return file_wire_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Approval) GetId() uint32 {
@@ -1871,6 +2451,142 @@ func (x *Approval) GetGrant() string {
 	return ""
 }
 
+func (x *Approval) GetKind() Approval_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Approval_KIND_TOOL
+}
+
+func (x *Approval) GetEffect() Approval_Effect {
+	if x != nil {
+		return x.Effect
+	}
+	return Approval_EFFECT_ANY
+}
+
+func (x *Approval) GetQuestion() *Question {
+	if x != nil {
+		return x.Question
+	}
+	return nil
+}
+
+type Question struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Markdown.
+	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// Free text is always allowed too.
+	Options []*Option `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty"`
+	// Several options may be chosen.
+	Multiple      bool `protobuf:"varint,3,opt,name=multiple,proto3" json:"multiple,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Question) Reset() {
+	*x = Question{}
+	mi := &file_wire_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Question) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Question) ProtoMessage() {}
+
+func (x *Question) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Question.ProtoReflect.Descriptor instead.
+func (*Question) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Question) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Question) GetOptions() []*Option {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *Question) GetMultiple() bool {
+	if x != nil {
+		return x.Multiple
+	}
+	return false
+}
+
+type Option struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Label         string                 `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	Description   string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Option) Reset() {
+	*x = Option{}
+	mi := &file_wire_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Option) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Option) ProtoMessage() {}
+
+func (x *Option) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Option.ProtoReflect.Descriptor instead.
+func (*Option) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Option) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *Option) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
 type Detail struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Such as "Command" or "File".
@@ -1884,7 +2600,7 @@ type Detail struct {
 
 func (x *Detail) Reset() {
 	*x = Detail{}
-	mi := &file_wire_proto_msgTypes[23]
+	mi := &file_wire_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1896,7 +2612,7 @@ func (x *Detail) String() string {
 func (*Detail) ProtoMessage() {}
 
 func (x *Detail) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[23]
+	mi := &file_wire_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1909,7 +2625,7 @@ func (x *Detail) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Detail.ProtoReflect.Descriptor instead.
 func (*Detail) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{23}
+	return file_wire_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Detail) GetLabel() string {
@@ -1943,7 +2659,7 @@ type Settled struct {
 
 func (x *Settled) Reset() {
 	*x = Settled{}
-	mi := &file_wire_proto_msgTypes[24]
+	mi := &file_wire_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1955,7 +2671,7 @@ func (x *Settled) String() string {
 func (*Settled) ProtoMessage() {}
 
 func (x *Settled) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[24]
+	mi := &file_wire_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1968,7 +2684,7 @@ func (x *Settled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settled.ProtoReflect.Descriptor instead.
 func (*Settled) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{24}
+	return file_wire_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Settled) GetApproval() uint32 {
@@ -1988,7 +2704,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_wire_proto_msgTypes[25]
+	mi := &file_wire_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2000,7 +2716,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[25]
+	mi := &file_wire_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2013,7 +2729,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{25}
+	return file_wire_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Notice) GetText() string {
@@ -2038,7 +2754,7 @@ type Completed struct {
 
 func (x *Completed) Reset() {
 	*x = Completed{}
-	mi := &file_wire_proto_msgTypes[26]
+	mi := &file_wire_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2050,7 +2766,7 @@ func (x *Completed) String() string {
 func (*Completed) ProtoMessage() {}
 
 func (x *Completed) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[26]
+	mi := &file_wire_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2063,7 +2779,7 @@ func (x *Completed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Completed.ProtoReflect.Descriptor instead.
 func (*Completed) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{26}
+	return file_wire_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Completed) GetSession() string {
@@ -2115,7 +2831,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_wire_proto_msgTypes[27]
+	mi := &file_wire_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2127,7 +2843,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[27]
+	mi := &file_wire_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2140,7 +2856,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{27}
+	return file_wire_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -2186,11 +2902,13 @@ const file_wire_proto_rawDesc = "" +
 	"wire.proto\x12\x0eparley.wire.v1\"\x0f\n" +
 	"\rAttachRequest\"K\n" +
 	"\tEndpoints\x12>\n" +
-	"\tproviders\x18\x01 \x03(\v2 .parley.wire.v1.ProviderEndpointR\tproviders\"L\n" +
+	"\tproviders\x18\x01 \x03(\v2 .parley.wire.v1.ProviderEndpointR\tproviders\"\x9b\x01\n" +
 	"\x10ProviderEndpoint\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x10\n" +
-	"\x03url\x18\x03 \x01(\tR\x03url\"\xdb\x02\n" +
+	"\x03url\x18\x03 \x01(\tR\x03url\x12)\n" +
+	"\x10chat_completions\x18\x04 \x01(\bR\x0fchatCompletions\x12\"\n" +
+	"\fsubscription\x18\x05 \x01(\bR\fsubscription\"\x8a\x03\n" +
 	"\x05Order\x123\n" +
 	"\aprepare\x18\x01 \x01(\v2\x17.parley.wire.v1.PrepareH\x00R\aprepare\x120\n" +
 	"\x06assign\x18\x02 \x01(\v2\x16.parley.wire.v1.AssignH\x00R\x06assign\x12'\n" +
@@ -2198,17 +2916,33 @@ const file_wire_proto_rawDesc = "" +
 	"\x06follow\x18\x04 \x01(\v2\x16.parley.wire.v1.FollowH\x00R\x06follow\x120\n" +
 	"\x06decide\x18\x05 \x01(\v2\x16.parley.wire.v1.DecideH\x00R\x06decide\x12*\n" +
 	"\x04stop\x18\x06 \x01(\v2\x14.parley.wire.v1.StopH\x00R\x04stop\x12*\n" +
-	"\x04rest\x18\a \x01(\v2\x14.parley.wire.v1.RestH\x00R\x04restB\x06\n" +
+	"\x04rest\x18\a \x01(\v2\x14.parley.wire.v1.RestH\x00R\x04rest\x12-\n" +
+	"\x05steer\x18\b \x01(\v2\x15.parley.wire.v1.SteerH\x00R\x05steerB\x06\n" +
 	"\x04kind\"?\n" +
 	"\aPrepare\x124\n" +
 	"\bsettings\x18\x01 \x01(\v2\x18.parley.wire.v1.SettingsR\bsettings\",\n" +
 	"\x06Assign\x12\"\n" +
-	"\fconversation\x18\x01 \x01(\tR\fconversation\"y\n" +
+	"\fconversation\x18\x01 \x01(\tR\fconversation\"\xb3\x02\n" +
 	"\bSettings\x12\x16\n" +
 	"\x06engine\x18\x01 \x01(\tR\x06engine\x12\x1a\n" +
 	"\bprovider\x18\x02 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05model\x18\x03 \x01(\tR\x05model\x12#\n" +
-	"\rsystem_prompt\x18\x04 \x01(\tR\fsystemPrompt\"\xd2\x01\n" +
+	"\rsystem_prompt\x18\x04 \x01(\tR\fsystemPrompt\x12(\n" +
+	"\x04mode\x18\x05 \x01(\x0e2\x14.parley.wire.v1.ModeR\x04mode\x12\x1c\n" +
+	"\treasoning\x18\x06 \x01(\tR\treasoning\x12:\n" +
+	"\vmcp_servers\x18\a \x03(\v2\x19.parley.wire.v1.McpServerR\n" +
+	"mcpServers\x124\n" +
+	"\bdeclared\x18\b \x01(\v2\x18.parley.wire.v1.DeclaredR\bdeclared\"]\n" +
+	"\tMcpServer\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\acommand\x18\x02 \x03(\tR\acommand\x12\x10\n" +
+	"\x03env\x18\x03 \x03(\tR\x03env\x12\x10\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\"d\n" +
+	"\bDeclared\x12\x1a\n" +
+	"\bprotocol\x18\x01 \x01(\tR\bprotocol\x12\x18\n" +
+	"\acommand\x18\x02 \x03(\tR\acommand\x12\x10\n" +
+	"\x03env\x18\x03 \x03(\tR\x03env\x12\x10\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\"\xec\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x124\n" +
@@ -2216,7 +2950,12 @@ const file_wire_proto_rawDesc = "" +
 	"\x05epoch\x18\x04 \x01(\tR\x05epoch\x12\x18\n" +
 	"\asession\x18\x05 \x01(\tR\asession\x12\x16\n" +
 	"\x06grants\x18\x06 \x03(\tR\x06grants\x12%\n" +
-	"\x0etimeout_millis\x18\a \x01(\x03R\rtimeoutMillis\"\x1a\n" +
+	"\x0etimeout_millis\x18\a \x01(\x03R\rtimeoutMillis\x12\x18\n" +
+	"\acollect\x18\b \x01(\bR\acollect\"A\n" +
+	"\x05Steer\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x16\n" +
+	"\x06prompt\x18\x03 \x01(\tR\x06prompt\"\x1a\n" +
 	"\x06Follow\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\"\x81\x01\n" +
 	"\x06Decide\x12\x10\n" +
@@ -2226,11 +2965,13 @@ const file_wire_proto_rawDesc = "" +
 	"\x06reason\x18\x04 \x01(\tR\x06reason\"\x18\n" +
 	"\x04Stop\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\"\x06\n" +
-	"\x04Rest\"\xaf\x01\n" +
+	"\x04Rest\"\x99\x02\n" +
 	"\x06Report\x120\n" +
 	"\x06events\x18\x01 \x01(\v2\x16.parley.wire.v1.EventsH\x00R\x06events\x123\n" +
 	"\asession\x18\x02 \x01(\v2\x17.parley.wire.v1.SessionH\x00R\asession\x126\n" +
-	"\bdeclined\x18\x03 \x01(\v2\x18.parley.wire.v1.DeclinedH\x00R\bdeclinedB\x06\n" +
+	"\bdeclined\x18\x03 \x01(\v2\x18.parley.wire.v1.DeclinedH\x00R\bdeclined\x123\n" +
+	"\asteered\x18\x04 \x01(\v2\x17.parley.wire.v1.SteeredH\x00R\asteered\x123\n" +
+	"\astirred\x18\x05 \x01(\v2\x17.parley.wire.v1.StirredH\x00R\astirredB\x06\n" +
 	"\x04kind\"]\n" +
 	"\x06Events\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12-\n" +
@@ -2241,7 +2982,12 @@ const file_wire_proto_rawDesc = "" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
 	"\x05epoch\x18\x03 \x01(\tR\x05epoch\"\x1c\n" +
 	"\bDeclined\x12\x10\n" +
-	"\x03run\x18\x01 \x01(\tR\x03run\"\xc3\x03\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\"/\n" +
+	"\aSteered\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
+	"\x05taken\x18\x02 \x01(\bR\x05taken\"!\n" +
+	"\aStirred\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\"\xc3\x03\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x04R\x06number\x123\n" +
 	"\astarted\x18\x02 \x01(\v2\x17.parley.wire.v1.StartedH\x00R\astarted\x12*\n" +
@@ -2288,13 +3034,32 @@ const file_wire_proto_rawDesc = "" +
 	"\rSTATE_PENDING\x10\x00\x12\x10\n" +
 	"\fSTATE_ACTIVE\x10\x01\x12\x0e\n" +
 	"\n" +
-	"STATE_DONE\x10\x02\"\x8c\x01\n" +
+	"STATE_DONE\x10\x02\"\xa3\x03\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x120\n" +
 	"\adetails\x18\x03 \x03(\v2\x16.parley.wire.v1.DetailR\adetails\x12\x14\n" +
 	"\x05scope\x18\x04 \x01(\tR\x05scope\x12\x14\n" +
-	"\x05grant\x18\x05 \x01(\tR\x05grant\"N\n" +
+	"\x05grant\x18\x05 \x01(\tR\x05grant\x121\n" +
+	"\x04kind\x18\x06 \x01(\x0e2\x1d.parley.wire.v1.Approval.KindR\x04kind\x127\n" +
+	"\x06effect\x18\a \x01(\x0e2\x1f.parley.wire.v1.Approval.EffectR\x06effect\x124\n" +
+	"\bquestion\x18\b \x01(\v2\x18.parley.wire.v1.QuestionR\bquestion\"7\n" +
+	"\x04Kind\x12\r\n" +
+	"\tKIND_TOOL\x10\x00\x12\r\n" +
+	"\tKIND_PLAN\x10\x01\x12\x11\n" +
+	"\rKIND_QUESTION\x10\x02\":\n" +
+	"\x06Effect\x12\x0e\n" +
+	"\n" +
+	"EFFECT_ANY\x10\x00\x12\x0f\n" +
+	"\vEFFECT_EDIT\x10\x01\x12\x0f\n" +
+	"\vEFFECT_READ\x10\x02\"l\n" +
+	"\bQuestion\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x120\n" +
+	"\aoptions\x18\x02 \x03(\v2\x16.parley.wire.v1.OptionR\aoptions\x12\x1a\n" +
+	"\bmultiple\x18\x03 \x01(\bR\bmultiple\"@\n" +
+	"\x06Option\x12\x14\n" +
+	"\x05label\x18\x01 \x01(\tR\x05label\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\"N\n" +
 	"\x06Detail\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1a\n" +
@@ -2320,12 +3085,18 @@ const file_wire_proto_rawDesc = "" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12*\n" +
 	"\x11cache_read_tokens\x18\x03 \x01(\x03R\x0fcacheReadTokens\x12,\n" +
 	"\x12cache_write_tokens\x18\x04 \x01(\x03R\x10cacheWriteTokens\x12$\n" +
-	"\x0ecost_micro_usd\x18\x05 \x01(\x03R\fcostMicroUsd*f\n" +
+	"\x0ecost_micro_usd\x18\x05 \x01(\x03R\fcostMicroUsd*G\n" +
+	"\x04Mode\x12\f\n" +
+	"\bMODE_ASK\x10\x00\x12\r\n" +
+	"\tMODE_CODE\x10\x01\x12\r\n" +
+	"\tMODE_PLAN\x10\x02\x12\x13\n" +
+	"\x0fMODE_UNATTENDED\x10\x03*z\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rVERDICT_ALLOW\x10\x01\x12\x1d\n" +
 	"\x19VERDICT_ALLOW_FOR_SESSION\x10\x02\x12\x10\n" +
-	"\fVERDICT_DENY\x10\x032G\n" +
+	"\fVERDICT_DENY\x10\x03\x12\x12\n" +
+	"\x0eVERDICT_ANSWER\x10\x042G\n" +
 	"\aGateway\x12<\n" +
 	"\aConnect\x12\x16.parley.wire.v1.Report\x1a\x15.parley.wire.v1.Order(\x010\x012N\n" +
 	"\x06Broker\x12D\n" +
@@ -2343,83 +3114,103 @@ func file_wire_proto_rawDescGZIP() []byte {
 	return file_wire_proto_rawDescData
 }
 
-var file_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
+var file_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_wire_proto_goTypes = []any{
-	(Verdict)(0),             // 0: parley.wire.v1.Verdict
-	(Action_Kind)(0),         // 1: parley.wire.v1.Action.Kind
-	(Action_State)(0),        // 2: parley.wire.v1.Action.State
-	(Todo_State)(0),          // 3: parley.wire.v1.Todo.State
-	(Completed_Outcome)(0),   // 4: parley.wire.v1.Completed.Outcome
-	(*AttachRequest)(nil),    // 5: parley.wire.v1.AttachRequest
-	(*Endpoints)(nil),        // 6: parley.wire.v1.Endpoints
-	(*ProviderEndpoint)(nil), // 7: parley.wire.v1.ProviderEndpoint
-	(*Order)(nil),            // 8: parley.wire.v1.Order
-	(*Prepare)(nil),          // 9: parley.wire.v1.Prepare
-	(*Assign)(nil),           // 10: parley.wire.v1.Assign
-	(*Settings)(nil),         // 11: parley.wire.v1.Settings
-	(*Run)(nil),              // 12: parley.wire.v1.Run
-	(*Follow)(nil),           // 13: parley.wire.v1.Follow
-	(*Decide)(nil),           // 14: parley.wire.v1.Decide
-	(*Stop)(nil),             // 15: parley.wire.v1.Stop
-	(*Rest)(nil),             // 16: parley.wire.v1.Rest
-	(*Report)(nil),           // 17: parley.wire.v1.Report
-	(*Events)(nil),           // 18: parley.wire.v1.Events
-	(*Session)(nil),          // 19: parley.wire.v1.Session
-	(*Declined)(nil),         // 20: parley.wire.v1.Declined
-	(*Event)(nil),            // 21: parley.wire.v1.Event
-	(*Started)(nil),          // 22: parley.wire.v1.Started
-	(*Text)(nil),             // 23: parley.wire.v1.Text
-	(*Action)(nil),           // 24: parley.wire.v1.Action
-	(*Todos)(nil),            // 25: parley.wire.v1.Todos
-	(*Todo)(nil),             // 26: parley.wire.v1.Todo
-	(*Approval)(nil),         // 27: parley.wire.v1.Approval
-	(*Detail)(nil),           // 28: parley.wire.v1.Detail
-	(*Settled)(nil),          // 29: parley.wire.v1.Settled
-	(*Notice)(nil),           // 30: parley.wire.v1.Notice
-	(*Completed)(nil),        // 31: parley.wire.v1.Completed
-	(*Usage)(nil),            // 32: parley.wire.v1.Usage
+	(Mode)(0),                // 0: parley.wire.v1.Mode
+	(Verdict)(0),             // 1: parley.wire.v1.Verdict
+	(Action_Kind)(0),         // 2: parley.wire.v1.Action.Kind
+	(Action_State)(0),        // 3: parley.wire.v1.Action.State
+	(Todo_State)(0),          // 4: parley.wire.v1.Todo.State
+	(Approval_Kind)(0),       // 5: parley.wire.v1.Approval.Kind
+	(Approval_Effect)(0),     // 6: parley.wire.v1.Approval.Effect
+	(Completed_Outcome)(0),   // 7: parley.wire.v1.Completed.Outcome
+	(*AttachRequest)(nil),    // 8: parley.wire.v1.AttachRequest
+	(*Endpoints)(nil),        // 9: parley.wire.v1.Endpoints
+	(*ProviderEndpoint)(nil), // 10: parley.wire.v1.ProviderEndpoint
+	(*Order)(nil),            // 11: parley.wire.v1.Order
+	(*Prepare)(nil),          // 12: parley.wire.v1.Prepare
+	(*Assign)(nil),           // 13: parley.wire.v1.Assign
+	(*Settings)(nil),         // 14: parley.wire.v1.Settings
+	(*McpServer)(nil),        // 15: parley.wire.v1.McpServer
+	(*Declared)(nil),         // 16: parley.wire.v1.Declared
+	(*Run)(nil),              // 17: parley.wire.v1.Run
+	(*Steer)(nil),            // 18: parley.wire.v1.Steer
+	(*Follow)(nil),           // 19: parley.wire.v1.Follow
+	(*Decide)(nil),           // 20: parley.wire.v1.Decide
+	(*Stop)(nil),             // 21: parley.wire.v1.Stop
+	(*Rest)(nil),             // 22: parley.wire.v1.Rest
+	(*Report)(nil),           // 23: parley.wire.v1.Report
+	(*Events)(nil),           // 24: parley.wire.v1.Events
+	(*Session)(nil),          // 25: parley.wire.v1.Session
+	(*Declined)(nil),         // 26: parley.wire.v1.Declined
+	(*Steered)(nil),          // 27: parley.wire.v1.Steered
+	(*Stirred)(nil),          // 28: parley.wire.v1.Stirred
+	(*Event)(nil),            // 29: parley.wire.v1.Event
+	(*Started)(nil),          // 30: parley.wire.v1.Started
+	(*Text)(nil),             // 31: parley.wire.v1.Text
+	(*Action)(nil),           // 32: parley.wire.v1.Action
+	(*Todos)(nil),            // 33: parley.wire.v1.Todos
+	(*Todo)(nil),             // 34: parley.wire.v1.Todo
+	(*Approval)(nil),         // 35: parley.wire.v1.Approval
+	(*Question)(nil),         // 36: parley.wire.v1.Question
+	(*Option)(nil),           // 37: parley.wire.v1.Option
+	(*Detail)(nil),           // 38: parley.wire.v1.Detail
+	(*Settled)(nil),          // 39: parley.wire.v1.Settled
+	(*Notice)(nil),           // 40: parley.wire.v1.Notice
+	(*Completed)(nil),        // 41: parley.wire.v1.Completed
+	(*Usage)(nil),            // 42: parley.wire.v1.Usage
 }
 var file_wire_proto_depIdxs = []int32{
-	7,  // 0: parley.wire.v1.Endpoints.providers:type_name -> parley.wire.v1.ProviderEndpoint
-	9,  // 1: parley.wire.v1.Order.prepare:type_name -> parley.wire.v1.Prepare
-	10, // 2: parley.wire.v1.Order.assign:type_name -> parley.wire.v1.Assign
-	12, // 3: parley.wire.v1.Order.run:type_name -> parley.wire.v1.Run
-	13, // 4: parley.wire.v1.Order.follow:type_name -> parley.wire.v1.Follow
-	14, // 5: parley.wire.v1.Order.decide:type_name -> parley.wire.v1.Decide
-	15, // 6: parley.wire.v1.Order.stop:type_name -> parley.wire.v1.Stop
-	16, // 7: parley.wire.v1.Order.rest:type_name -> parley.wire.v1.Rest
-	11, // 8: parley.wire.v1.Prepare.settings:type_name -> parley.wire.v1.Settings
-	11, // 9: parley.wire.v1.Run.settings:type_name -> parley.wire.v1.Settings
-	0,  // 10: parley.wire.v1.Decide.verdict:type_name -> parley.wire.v1.Verdict
-	18, // 11: parley.wire.v1.Report.events:type_name -> parley.wire.v1.Events
-	19, // 12: parley.wire.v1.Report.session:type_name -> parley.wire.v1.Session
-	20, // 13: parley.wire.v1.Report.declined:type_name -> parley.wire.v1.Declined
-	21, // 14: parley.wire.v1.Events.events:type_name -> parley.wire.v1.Event
-	22, // 15: parley.wire.v1.Event.started:type_name -> parley.wire.v1.Started
-	23, // 16: parley.wire.v1.Event.text:type_name -> parley.wire.v1.Text
-	24, // 17: parley.wire.v1.Event.action:type_name -> parley.wire.v1.Action
-	25, // 18: parley.wire.v1.Event.todos:type_name -> parley.wire.v1.Todos
-	27, // 19: parley.wire.v1.Event.approval:type_name -> parley.wire.v1.Approval
-	29, // 20: parley.wire.v1.Event.settled:type_name -> parley.wire.v1.Settled
-	30, // 21: parley.wire.v1.Event.notice:type_name -> parley.wire.v1.Notice
-	31, // 22: parley.wire.v1.Event.completed:type_name -> parley.wire.v1.Completed
-	1,  // 23: parley.wire.v1.Action.kind:type_name -> parley.wire.v1.Action.Kind
-	2,  // 24: parley.wire.v1.Action.state:type_name -> parley.wire.v1.Action.State
-	26, // 25: parley.wire.v1.Todos.items:type_name -> parley.wire.v1.Todo
-	3,  // 26: parley.wire.v1.Todo.state:type_name -> parley.wire.v1.Todo.State
-	28, // 27: parley.wire.v1.Approval.details:type_name -> parley.wire.v1.Detail
-	4,  // 28: parley.wire.v1.Completed.outcome:type_name -> parley.wire.v1.Completed.Outcome
-	32, // 29: parley.wire.v1.Completed.usage:type_name -> parley.wire.v1.Usage
-	17, // 30: parley.wire.v1.Gateway.Connect:input_type -> parley.wire.v1.Report
-	5,  // 31: parley.wire.v1.Broker.Attach:input_type -> parley.wire.v1.AttachRequest
-	8,  // 32: parley.wire.v1.Gateway.Connect:output_type -> parley.wire.v1.Order
-	6,  // 33: parley.wire.v1.Broker.Attach:output_type -> parley.wire.v1.Endpoints
-	32, // [32:34] is the sub-list for method output_type
-	30, // [30:32] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	10, // 0: parley.wire.v1.Endpoints.providers:type_name -> parley.wire.v1.ProviderEndpoint
+	12, // 1: parley.wire.v1.Order.prepare:type_name -> parley.wire.v1.Prepare
+	13, // 2: parley.wire.v1.Order.assign:type_name -> parley.wire.v1.Assign
+	17, // 3: parley.wire.v1.Order.run:type_name -> parley.wire.v1.Run
+	19, // 4: parley.wire.v1.Order.follow:type_name -> parley.wire.v1.Follow
+	20, // 5: parley.wire.v1.Order.decide:type_name -> parley.wire.v1.Decide
+	21, // 6: parley.wire.v1.Order.stop:type_name -> parley.wire.v1.Stop
+	22, // 7: parley.wire.v1.Order.rest:type_name -> parley.wire.v1.Rest
+	18, // 8: parley.wire.v1.Order.steer:type_name -> parley.wire.v1.Steer
+	14, // 9: parley.wire.v1.Prepare.settings:type_name -> parley.wire.v1.Settings
+	0,  // 10: parley.wire.v1.Settings.mode:type_name -> parley.wire.v1.Mode
+	15, // 11: parley.wire.v1.Settings.mcp_servers:type_name -> parley.wire.v1.McpServer
+	16, // 12: parley.wire.v1.Settings.declared:type_name -> parley.wire.v1.Declared
+	14, // 13: parley.wire.v1.Run.settings:type_name -> parley.wire.v1.Settings
+	1,  // 14: parley.wire.v1.Decide.verdict:type_name -> parley.wire.v1.Verdict
+	24, // 15: parley.wire.v1.Report.events:type_name -> parley.wire.v1.Events
+	25, // 16: parley.wire.v1.Report.session:type_name -> parley.wire.v1.Session
+	26, // 17: parley.wire.v1.Report.declined:type_name -> parley.wire.v1.Declined
+	27, // 18: parley.wire.v1.Report.steered:type_name -> parley.wire.v1.Steered
+	28, // 19: parley.wire.v1.Report.stirred:type_name -> parley.wire.v1.Stirred
+	29, // 20: parley.wire.v1.Events.events:type_name -> parley.wire.v1.Event
+	30, // 21: parley.wire.v1.Event.started:type_name -> parley.wire.v1.Started
+	31, // 22: parley.wire.v1.Event.text:type_name -> parley.wire.v1.Text
+	32, // 23: parley.wire.v1.Event.action:type_name -> parley.wire.v1.Action
+	33, // 24: parley.wire.v1.Event.todos:type_name -> parley.wire.v1.Todos
+	35, // 25: parley.wire.v1.Event.approval:type_name -> parley.wire.v1.Approval
+	39, // 26: parley.wire.v1.Event.settled:type_name -> parley.wire.v1.Settled
+	40, // 27: parley.wire.v1.Event.notice:type_name -> parley.wire.v1.Notice
+	41, // 28: parley.wire.v1.Event.completed:type_name -> parley.wire.v1.Completed
+	2,  // 29: parley.wire.v1.Action.kind:type_name -> parley.wire.v1.Action.Kind
+	3,  // 30: parley.wire.v1.Action.state:type_name -> parley.wire.v1.Action.State
+	34, // 31: parley.wire.v1.Todos.items:type_name -> parley.wire.v1.Todo
+	4,  // 32: parley.wire.v1.Todo.state:type_name -> parley.wire.v1.Todo.State
+	38, // 33: parley.wire.v1.Approval.details:type_name -> parley.wire.v1.Detail
+	5,  // 34: parley.wire.v1.Approval.kind:type_name -> parley.wire.v1.Approval.Kind
+	6,  // 35: parley.wire.v1.Approval.effect:type_name -> parley.wire.v1.Approval.Effect
+	36, // 36: parley.wire.v1.Approval.question:type_name -> parley.wire.v1.Question
+	37, // 37: parley.wire.v1.Question.options:type_name -> parley.wire.v1.Option
+	7,  // 38: parley.wire.v1.Completed.outcome:type_name -> parley.wire.v1.Completed.Outcome
+	42, // 39: parley.wire.v1.Completed.usage:type_name -> parley.wire.v1.Usage
+	23, // 40: parley.wire.v1.Gateway.Connect:input_type -> parley.wire.v1.Report
+	8,  // 41: parley.wire.v1.Broker.Attach:input_type -> parley.wire.v1.AttachRequest
+	11, // 42: parley.wire.v1.Gateway.Connect:output_type -> parley.wire.v1.Order
+	9,  // 43: parley.wire.v1.Broker.Attach:output_type -> parley.wire.v1.Endpoints
+	42, // [42:44] is the sub-list for method output_type
+	40, // [40:42] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_wire_proto_init() }
@@ -2435,13 +3226,16 @@ func file_wire_proto_init() {
 		(*Order_Decide)(nil),
 		(*Order_Stop)(nil),
 		(*Order_Rest)(nil),
+		(*Order_Steer)(nil),
 	}
-	file_wire_proto_msgTypes[12].OneofWrappers = []any{
+	file_wire_proto_msgTypes[15].OneofWrappers = []any{
 		(*Report_Events)(nil),
 		(*Report_Session)(nil),
 		(*Report_Declined)(nil),
+		(*Report_Steered)(nil),
+		(*Report_Stirred)(nil),
 	}
-	file_wire_proto_msgTypes[16].OneofWrappers = []any{
+	file_wire_proto_msgTypes[21].OneofWrappers = []any{
 		(*Event_Started)(nil),
 		(*Event_Text)(nil),
 		(*Event_Action)(nil),
@@ -2456,8 +3250,8 @@ func file_wire_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wire_proto_rawDesc), len(file_wire_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   28,
+			NumEnums:      8,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   2,
 		},
