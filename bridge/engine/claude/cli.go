@@ -13,14 +13,13 @@ const warmUpLimit = 2 * time.Second
 // cli is one process of the engine.
 type cli struct {
 	*process.Process
-	// instructions are what it was started with.
-	instructions string
 	// ready is set once it has loaded its session, warm by warmUp, and prompted once it may have added to
 	// the session.
 	ready, warm, prompted bool
 }
 
-func (c *cli) awaitReady(ctx context.Context) error {
+// AwaitReady implements process.CLI.
+func (c *cli) AwaitReady(ctx context.Context) error {
 	for !c.ready {
 		select {
 		case <-ctx.Done():
@@ -65,4 +64,13 @@ func (c *cli) warmUp(ctx context.Context) {
 
 func (c *cli) send(message input) {
 	_ = c.Send(message) // An input can always be marshalled.
+}
+
+// End implements process.CLI.
+func (c *cli) End() {
+	var grace time.Duration
+	if c.prompted {
+		grace = exitGrace
+	}
+	c.Close(grace)
 }

@@ -3,9 +3,6 @@ package claude
 import (
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
-	"strings"
 
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/process"
@@ -59,9 +56,7 @@ func arguments(config engine.Config, session session) []string {
 }
 
 func environment(config engine.Config, home home) []string {
-	direct := noProxy(config)
-	return append(slices.Clone(config.Env),
-		"NO_PROXY="+direct, "no_proxy="+direct,
+	return append(process.Direct(config.Env, config.Provider.GetUrl()),
 		"HOME="+home.private(),
 		"CLAUDE_CONFIG_DIR="+home.config(),
 		"CLAUDE_ENV_FILE="+home.commandSetup(),
@@ -83,21 +78,4 @@ func environment(config engine.Config, home home) []string {
 		// The transcript is on disk before a result is reported.
 		"CLAUDE_CODE_EAGER_FLUSH=1",
 	)
-}
-
-// noProxy adds the broker to the hosts that are reached directly. The CLI makes no exception for loopback.
-func noProxy(config engine.Config) string {
-	var hosts []string
-	for _, variable := range config.Env {
-		if name, value, _ := strings.Cut(variable, "="); value != "" && strings.EqualFold(name, "no_proxy") {
-			hosts = append(hosts, value)
-		}
-	}
-	if slices.Contains(hosts, "*") {
-		return "*"
-	}
-	if broker, err := url.Parse(config.Provider.GetUrl()); err == nil {
-		hosts = append(hosts, broker.Hostname())
-	}
-	return strings.Join(slices.Compact(hosts), ",")
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/consent"
+	"github.com/parley-operator/parley/bridge/engine/process"
 )
 
 // line is a line of the CLI's output, with the fields of every type that matters here.
@@ -48,21 +50,21 @@ type line struct {
 	// control_request, control_cancel_request and control_response
 	RequestID string `json:"request_id"`
 	Request   struct {
-		Subtype string    `json:"subtype"`
-		Tool    string    `json:"tool_name"`
-		Input   toolInput `json:"input"`
+		Subtype string        `json:"subtype"`
+		Tool    string        `json:"tool_name"`
+		Input   consent.Input `json:"input"`
 	} `json:"request"`
 	Response controlResponse `json:"response"`
 }
 
 type block struct {
-	Type      string    `json:"type"`
-	Text      string    `json:"text"`
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Input     toolInput `json:"input"`
-	ToolUseID string    `json:"tool_use_id"`
-	IsError   bool      `json:"is_error"`
+	Type      string        `json:"type"`
+	Text      string        `json:"text"`
+	ID        string        `json:"id"`
+	Name      string        `json:"name"`
+	Input     consent.Input `json:"input"`
+	ToolUseID string        `json:"tool_use_id"`
+	IsError   bool          `json:"is_error"`
 }
 
 type toolOutcome struct {
@@ -78,18 +80,6 @@ type modelUsage struct {
 	CacheRead  int64   `json:"cacheReadInputTokens"`
 	CacheWrite int64   `json:"cacheCreationInputTokens"`
 	CostUSD    float64 `json:"costUSD"`
-}
-
-// toolInput is a map so that names match exactly, as they do for the CLI, and no field is overlooked.
-type toolInput map[string]json.RawMessage
-
-// text returns a field, if it is a string.
-func (in toolInput) text(name string) (string, bool) {
-	var text *string
-	if json.Unmarshal(in[name], &text) != nil || text == nil {
-		return "", false
-	}
-	return *text, true
 }
 
 // parse returns a line without a type for garbage.
@@ -109,7 +99,7 @@ func (l line) startup() (ready bool, err error) {
 		}
 		return true, nil
 	case l.Type == "result" && strings.Contains(l.failure(), "No conversation found"):
-		return false, errSessionGone
+		return false, process.ErrSessionGone
 	case l.Type == "result":
 		return false, errors.New(l.failure())
 	}
@@ -184,7 +174,7 @@ func request(subtype string) input {
 func verdict(requestID string, decision engine.Decision) input {
 	answer := permission{Behavior: "allow"}
 	if !decision.Allow {
-		answer = permission{Behavior: "deny", Message: strings.TrimSpace("Permission was denied. " + decision.Reason)}
+		answer = permission{Behavior: "deny", Message: consent.Refusal(decision)}
 	}
 	return input{Type: "control_response", Response: controlResponse{Subtype: "success", RequestID: requestID, Permission: answer}}
 }

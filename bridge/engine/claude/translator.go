@@ -9,36 +9,26 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-// sink is the part of engine.Host that only listens.
-type sink interface {
-	Text(delta string)
-	Action(action *wire.Action)
-	Todos(todos *wire.Todos)
-	Notice(text string)
-}
-
 // translator turns the lines of one turn into events. It does no input or output of its own.
 type translator struct {
-	sink   sink
-	dir    string
-	answer answer
-	// running are the actions without an outcome, oldest first.
-	running []*wire.Action
+	*turn.Progress
+	sink turn.Sink
+	dir  string
 	// plans are todo lists that the CLI has yet to accept, by the id of their call.
 	plans    map[string]*wire.Todos
 	thoughts int
-	notice   string
 
 	modelSpoke bool
 	// result is nil until the turn is over.
 	result *line
 }
 
-func newTranslator(sink sink, dir string) *translator {
-	return &translator{sink: sink, dir: dir, answer: answer{show: sink.Text}, plans: map[string]*wire.Todos{}}
+func newTranslator(sink turn.Sink, dir string) *translator {
+	return &translator{sink: sink, dir: dir, Progress: turn.NewProgress(sink), plans: map[string]*wire.Todos{}}
 }
 
 // translate returns an error if the line shows that the turn cannot succeed.
@@ -67,18 +57,18 @@ func (t *translator) streamed(l line) {
 	switch event := l.Event; event.Type {
 	case "content_block_start":
 		t.modelSpoke = true
-		t.setNotice("")
+		t.Notice("")
 		switch event.Block.Type {
 		case "text":
-			t.answer.begin()
+			t.Answer.Begin()
 		case "thinking", "redacted_thinking":
 			t.thoughts++
-			t.begin(&wire.Action{Id: t.thoughtID(), Kind: wire.Action_KIND_THINKING, Title: "Thinking"})
+			t.Begin(t.thoughtID(), wire.Action_KIND_THINKING, "Thinking")
 		}
 	case "content_block_delta":
-		t.answer.extend(event.Delta.Text)
+		t.Answer.Extend(event.Delta.Text)
 	case "content_block_stop":
-		t.end(t.thoughtID(), wire.Action_STATE_DONE)
+		t.End(t.thoughtID(), wire.Action_STATE_DONE)
 	}
 }
 
@@ -86,14 +76,15 @@ func (t *translator) thoughtID() string { return "thought-" + strconv.Itoa(t.tho
 
 func (t *translator) said(l line) {
 	t.modelSpoke = true
-	t.setNotice("")
+	t.Notice("")
 	for _, block := range l.Message.Content {
 		switch {
 		case block.Type == "text" && l.Parent == "":
-			t.answer.commit(block.Text)
+			t.Answer.Commit(block.Text)
 		case block.Type != "tool_use":
 		case block.Name != "TodoWrite":
-			t.begin(describeAction(block, t.dir))
+			kind, title := describeAction(block, t.dir)
+			t.Begin(block.ID, kind, title)
 		case l.Parent == "":
 			t.plans[block.ID] = readTodos(block.Input["todos"])
 		}
@@ -118,20 +109,20 @@ func (t *translator) toolsReturned(l line) {
 		} else if block.IsError {
 			state = wire.Action_STATE_FAILED
 		}
-		t.end(block.ToolUseID, state)
+		t.End(block.ToolUseID, state)
 	}
 }
 
 func (t *translator) system(l line) error {
 	switch {
 	case l.Subtype == "status" && l.Status == "compacting":
-		t.setNotice("Compacting the conversation")
+		t.Notice("Compacting the conversation")
 	case l.Subtype != "api_retry":
 	case l.ErrorStatus == http.StatusUnauthorized || l.ErrorStatus == http.StatusForbidden:
 		// The CLI would go on retrying for minutes.
 		return fmt.Errorf("the model provider rejected the API key (%s)", l.retryCause())
 	default:
-		t.setNotice(fmt.Sprintf("The model request failed (%s). Retry %d of %d", l.retryCause(), l.Attempt, l.MaxRetries))
+		t.Notice(fmt.Sprintf("The model request failed (%s). Retry %d of %d", l.retryCause(), l.Attempt, l.MaxRetries))
 	}
 	return nil
 }
@@ -143,36 +134,11 @@ func (l line) retryCause() string {
 	return fmt.Sprintf("HTTP %d, %s", l.ErrorStatus, strings.ReplaceAll(l.Error, "_", " "))
 }
 
-func (t *translator) setNotice(text string) {
-	if text != t.notice {
-		t.notice = text
-		t.sink.Notice(text)
-	}
-}
-
-func (t *translator) begin(action *wire.Action) {
-	t.running = append(t.running, action)
-	t.sink.Action(action)
-}
-
-func (t *translator) end(id string, state wire.Action_State) {
-	i := slices.IndexFunc(t.running, func(action *wire.Action) bool { return action.GetId() == id })
-	if i < 0 {
-		return
-	}
-	action := t.running[i]
-	t.running = slices.Delete(t.running, i, i+1)
-	t.sink.Action(&wire.Action{Id: id, Kind: action.GetKind(), Title: action.GetTitle(), State: state})
-}
-
 // finish leaves nothing running, and returns the turn's end as far as the lines tell it.
 func (t *translator) finish() *wire.Completed {
-	for len(t.running) > 0 {
-		t.end(t.running[0].GetId(), wire.Action_STATE_FAILED)
-	}
-	t.setNotice("")
+	t.Finish()
 
-	completed := &wire.Completed{Outcome: wire.Completed_OUTCOME_FAILED, Answer: t.answer.withDraft()}
+	completed := &wire.Completed{Outcome: wire.Completed_OUTCOME_FAILED, Answer: t.Answer.WithDraft()}
 	if t.result == nil {
 		return completed
 	}
@@ -180,7 +146,7 @@ func (t *translator) finish() *wire.Completed {
 	if t.result.IsError {
 		completed.Error = t.result.failure()
 	} else {
-		completed.Outcome, completed.Answer = wire.Completed_OUTCOME_ANSWERED, t.answer.committed()
+		completed.Outcome, completed.Answer = wire.Completed_OUTCOME_ANSWERED, t.Answer.Committed()
 	}
 	return completed
 }

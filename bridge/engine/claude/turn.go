@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/consent"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
@@ -17,9 +18,9 @@ const interruptGrace = 2 * time.Second
 var errNotTaken = errors.New("the prompt was not taken")
 
 // turn connects one run to its host.
-type turn struct {
+type run struct {
 	host       engine.Host
-	workspace  workspace
+	workspace  consent.Workspace
 	session    *session
 	translator *translator
 
@@ -30,15 +31,15 @@ type turn struct {
 	approvals sync.WaitGroup
 }
 
-func newTurn(host engine.Host, workspace workspace, session *session) *turn {
-	return &turn{
+func newRun(host engine.Host, workspace consent.Workspace, session *session) *run {
+	return &run{
 		host: host, workspace: workspace, session: session,
-		translator: newTranslator(host, workspace.dir), withdraw: map[string]context.CancelFunc{},
+		translator: newTranslator(host, workspace.Dir), withdraw: map[string]context.CancelFunc{},
 	}
 }
 
 // follow relays the CLI's output until the turn's result. After an error the process must not be used again.
-func (t *turn) follow(ctx context.Context, cli *cli) error {
+func (t *run) follow(ctx context.Context, cli *cli) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer t.approvals.Wait()
 	defer abort(nil)
@@ -65,7 +66,7 @@ func (t *turn) follow(ctx context.Context, cli *cli) error {
 	return context.Cause(ctx)
 }
 
-func (t *turn) died(ctx context.Context, cli *cli) error {
+func (t *run) died(ctx context.Context, cli *cli) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -76,7 +77,7 @@ func (t *turn) died(ctx context.Context, cli *cli) error {
 }
 
 // handle returns an error if the turn should be given up.
-func (t *turn) handle(ctx context.Context, cli *cli, line line) error {
+func (t *run) handle(ctx context.Context, cli *cli, line line) error {
 	if !line.belongsToTurn() {
 		return nil
 	}
@@ -94,7 +95,7 @@ func (t *turn) handle(ctx context.Context, cli *cli, line line) error {
 	return nil
 }
 
-func (t *turn) ask(ctx context.Context, cli *cli, line line) {
+func (t *run) ask(ctx context.Context, cli *cli, line line) {
 	if line.Request.Subtype != "can_use_tool" {
 		cli.send(unsupported(line.RequestID))
 		return
@@ -103,21 +104,21 @@ func (t *turn) ask(ctx context.Context, cli *cli, line line) {
 	t.withdraw[line.RequestID] = withdraw
 	t.approvals.Go(func() {
 		defer withdraw()
-		decision := t.host.Approve(ctx, t.workspace.approval(line.Request.Tool, line.Request.Input))
+		decision := t.host.Approve(ctx, approval(t.workspace, line.Request.Tool, line.Request.Input))
 		if ctx.Err() == nil {
 			cli.send(verdict(line.RequestID, decision))
 		}
 	})
 }
 
-func (t *turn) start() {
+func (t *run) start() {
 	if t.started == nil {
 		t.started = t.session.announce()
 		t.host.Started(t.started)
 	}
 }
 
-func (t *turn) complete(ctx context.Context, err error) *wire.Completed {
+func (t *run) complete(ctx context.Context, err error) *wire.Completed {
 	t.start()
 	completed := t.translator.finish()
 	completed.Session = t.started.GetSession()

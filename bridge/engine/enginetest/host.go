@@ -25,9 +25,15 @@ func Undecided(ctx context.Context, _ *wire.Approval) engine.Decision {
 	return engine.Decision{}
 }
 
+// Answerer answers a question.
+type Answerer func(ctx context.Context, question *wire.Question) engine.Answer
+
 // Host is an engine.Host that records what it is given. The zero value takes all but approval requests.
 type Host struct {
+	// Approver also decides on plans, which it gets as requests of KIND_PLAN.
 	Approver Approver
+	// Answerer may be nil, and then nobody answers.
+	Answerer Answerer
 
 	mu     sync.Mutex
 	events []*wire.Event
@@ -69,6 +75,21 @@ func (h *Host) Approve(ctx context.Context, request *wire.Approval) engine.Decis
 	return h.Approver(ctx, request)
 }
 
+// Propose implements engine.Host.
+func (h *Host) Propose(ctx context.Context, plan string) engine.Decision {
+	return h.Approve(ctx, &wire.Approval{Kind: wire.Approval_KIND_PLAN, Question: &wire.Question{Text: plan}})
+}
+
+// Ask implements engine.Host.
+func (h *Host) Ask(ctx context.Context, question *wire.Question) engine.Answer {
+	h.add(&wire.Event{Kind: &wire.Event_Approval{Approval: &wire.Approval{Kind: wire.Approval_KIND_QUESTION, Question: question}}})
+	defer h.add(&wire.Event{Kind: &wire.Event_Settled{Settled: &wire.Settled{}}})
+	if h.Answerer == nil {
+		return engine.Answer{}
+	}
+	return h.Answerer(ctx, question)
+}
+
 // Events returns the events so far.
 func (h *Host) Events() []*wire.Event {
 	h.mu.Lock()
@@ -96,7 +117,7 @@ func (h *Host) Streamed() string {
 	return text.String()
 }
 
-// Approvals returns the approval requests so far.
+// Approvals returns the approval requests, plans and questions so far.
 func (h *Host) Approvals() []*wire.Approval { return Only(h, (*wire.Event).GetApproval) }
 
 // Actions returns each action in its latest state, in the order in which they began.

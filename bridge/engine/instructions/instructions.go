@@ -1,4 +1,6 @@
-package claude
+// Package instructions reads a repository's instruction files, which the CLIs ignore once they are told to
+// ignore its settings.
+package instructions
 
 import (
 	"fmt"
@@ -8,32 +10,45 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/parley-operator/parley/bridge/engine/consent"
 )
 
 const (
-	// maxInstructionBytes bounds all instruction files together. The rest is cut, and the model is told.
-	maxInstructionBytes = 256 << 10
-	maxImportDepth      = 4
+	// maxBytes bounds all instruction files together. The rest is cut, and the model is told.
+	maxBytes       = 256 << 10
+	maxImportDepth = 4
 	// maxImports bounds the "@path" words that are tried, whether or not they name a file.
 	maxImports = 200
 )
 
 var importPattern = regexp.MustCompile(`(?:^|\s)@(\S*[^\s.,;:)])`)
 
-// readInstructions returns the system prompt and the workspace's CLAUDE.md, which the CLI ignores once it is
-// told to ignore the workspace's settings.
-func readInstructions(dir, systemPrompt string) string {
-	reader := instructionReader{dir: resolve(dir), seen: map[string]bool{}, budget: maxInstructionBytes}
-	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"} {
-		reader.include(filepath.Join(reader.dir, name), 0)
+// Convention is a set of instruction files that are read together.
+type Convention []string
+
+// The conventions that repositories follow.
+var (
+	Claude = Convention{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}
+	Agents = Convention{"AGENTS.md"}
+)
+
+// Read returns the system prompt, followed by the files of the first convention that dir has any of, and those
+// that they import with "@path". It reads nothing outside dir.
+func Read(dir, systemPrompt string, conventions ...Convention) string {
+	r := reader{dir: consent.Resolve(dir), seen: map[string]bool{}, budget: maxBytes}
+	for _, names := range conventions {
+		for _, name := range names {
+			r.include(filepath.Join(r.dir, name), 0)
+		}
+		if len(r.sections) > 0 {
+			break
+		}
 	}
-	if len(reader.sections) == 0 {
-		reader.include(filepath.Join(reader.dir, "AGENTS.md"), 0)
-	}
-	return strings.TrimSpace(systemPrompt + "\n\n" + strings.Join(reader.sections, "\n\n"))
+	return strings.TrimSpace(systemPrompt + "\n\n" + strings.Join(r.sections, "\n\n"))
 }
 
-type instructionReader struct {
+type reader struct {
 	dir      string
 	seen     map[string]bool
 	budget   int
@@ -42,8 +57,8 @@ type instructionReader struct {
 }
 
 // include adds a file and those that it imports. Whatever is not a regular file in the workspace is skipped.
-func (r *instructionReader) include(path string, depth int) {
-	name, inside := within(r.dir, resolve(path))
+func (r *reader) include(path string, depth int) {
+	name, inside := consent.Within(r.dir, consent.Resolve(path))
 	if !inside || r.seen[name] || r.budget == 0 {
 		return
 	}

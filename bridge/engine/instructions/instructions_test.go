@@ -1,4 +1,4 @@
-package claude
+package instructions
 
 import (
 	"os"
@@ -22,7 +22,7 @@ func TestInstructionsIncludeTheirImportsOnce(t *testing.T) {
 	enginetest.WriteFile(t, dir+"/AGENTS.md", "Unwanted.")
 	require.NoError(t, os.Symlink(dir+"/rules.md", dir+"/CLAUDE.md"))
 
-	instructions := readInstructions(dir, "System.")
+	instructions := Read(dir, "System.", Claude, Agents)
 
 	assert.Regexp(t, `(?s)^System\..*Top\..*Nested\..*Deepest\.$`, instructions)
 	assert.Equal(t, 1, strings.Count(instructions, "Top."))
@@ -32,7 +32,7 @@ func TestInstructionsIncludeTheirImportsOnce(t *testing.T) {
 func TestAgentsFileStandsInForAMissingClaudeFile(t *testing.T) {
 	dir := t.TempDir()
 	enginetest.WriteFile(t, dir+"/AGENTS.md", "Shared.")
-	assert.Contains(t, readInstructions(dir, ""), "Shared.")
+	assert.Contains(t, Read(dir, "", Claude, Agents), "Shared.")
 }
 
 func TestInstructionsNeitherLeakNorHang(t *testing.T) {
@@ -50,7 +50,7 @@ func TestInstructionsNeitherLeakNorHang(t *testing.T) {
 		require.NoError(t, os.Mkdir(dir, 0o700))
 		require.NoError(t, create(dir+"/CLAUDE.md"))
 
-		assert.NotContains(t, readInstructions(dir, ""), "classified", name)
+		assert.NotContains(t, Read(dir, "", Claude, Agents), "classified", name)
 	}
 }
 
@@ -59,8 +59,8 @@ func TestHugeInstructionsAreCut(t *testing.T) {
 	enginetest.WriteFile(t, dir+"/CLAUDE.md", "First rule.")
 	require.NoError(t, os.Truncate(dir+"/CLAUDE.md", 1<<32))
 
-	instructions := readInstructions(dir, "")
+	instructions := Read(dir, "", Claude, Agents)
 
-	assert.InDelta(t, maxInstructionBytes, len(instructions), 200)
+	assert.InDelta(t, maxBytes, len(instructions), 200)
 	assert.True(t, strings.Contains(instructions, "First rule.") && strings.HasSuffix(instructions, "cut here.]"))
 }
