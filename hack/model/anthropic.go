@@ -2,31 +2,17 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
-	"io"
 	"net/http"
-	"strings"
 	"time"
 )
 
-// maxRequestBytes is the Messages API's limit.
-const maxRequestBytes = 32 << 20
-
 func (s *Server) serveMessages(w http.ResponseWriter, r *http.Request) {
-	record := Record{Key: apiKey(r), Received: time.Now()}
+	received := time.Now()
 	request, fail := s.admit(w, r)
 	if fail == nil && request.MaxTokens < 1 {
 		fail = &Fail{http.StatusBadRequest, "max_tokens: Field required"}
 	}
-	record.Request = request.digest()
-	if fail != nil {
-		record.Refused, record.Ended = fail.Status, time.Now()
-		s.record(record)
-		refuse(w, *fail)
-		return
-	}
-	s.play(r.Context(), record, newMessageWriter(w, request))
+	s.respond(r, received, request.digest(), fail, newMessageWriter(w, request))
 }
 
 func (s *Server) serveTokenCount(w http.ResponseWriter, r *http.Request) {
@@ -39,17 +25,7 @@ func (s *Server) serveTokenCount(w http.ResponseWriter, r *http.Request) {
 
 // admit reads a request, and says why if the API would refuse it.
 func (s *Server) admit(w http.ResponseWriter, r *http.Request) (messagesRequest, *Fail) {
-	var request messagesRequest
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return request, &Fail{http.StatusRequestEntityTooLarge, "Request exceeds the maximum allowed number of bytes."}
-	}
-	if err == nil {
-		err = json.Unmarshal(body, &request)
-	}
-	if err == nil {
-		err = request.validate()
-	}
+	request, malformed := read[messagesRequest](w, r)
 	switch key := apiKey(r); {
 	case key == "":
 		return request, &Fail{http.StatusUnauthorized, "x-api-key header is required"}
@@ -57,14 +33,8 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) (messagesRequest,
 		return request, &Fail{http.StatusUnauthorized, "invalid x-api-key"}
 	case r.Header.Get("anthropic-version") == "":
 		return request, &Fail{http.StatusBadRequest, "anthropic-version: header is required"}
-	case err != nil:
-		return request, &Fail{http.StatusBadRequest, err.Error()}
 	}
-	return request, nil
-}
-
-func apiKey(r *http.Request) string {
-	return cmp.Or(r.Header.Get("x-api-key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	return request, malformed
 }
 
 // statusOverloaded is Anthropic's own status for an overloaded API.
@@ -91,9 +61,3 @@ func errorEvent(fail Fail) event {
 }
 
 func refuse(w http.ResponseWriter, fail Fail) { writeJSON(w, fail.Status, errorEvent(fail)) }
-
-func writeJSON[Body any](w http.ResponseWriter, status int, body Body) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // Fails only if the client has left.
-}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,43 +16,17 @@ type messagesRequest struct {
 	Tools     []struct {
 		Name string `json:"name"`
 	} `json:"tools"`
+	Thinking struct {
+		Budget int `json:"budget_tokens"`
+	} `json:"thinking"`
+	Output struct {
+		Effort string `json:"effort"`
+	} `json:"output_config"`
 }
 
 type message struct {
 	Role    string  `json:"role"`
 	Content content `json:"content"`
-}
-
-// content is a list of blocks, or a string that stands for one text block.
-type content []requestBlock
-
-type requestBlock struct {
-	Type      string  `json:"type"`
-	Text      string  `json:"text"`
-	ID        string  `json:"id"`
-	Name      string  `json:"name"`
-	ToolUseID string  `json:"tool_use_id"`
-	Content   content `json:"content"`
-	IsError   bool    `json:"is_error"`
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '"' {
-		return json.Unmarshal(data, (*[]requestBlock)(c))
-	}
-	*c = content{{Type: "text"}}
-	return json.Unmarshal(data, &(*c)[0].Text)
-}
-
-func (c content) texts() []string {
-	var texts []string
-	for _, block := range c {
-		if block.Type == "text" {
-			texts = append(texts, block.Text)
-		}
-	}
-	return texts
 }
 
 func (r messagesRequest) validate() error {
@@ -103,47 +76,21 @@ func (m message) validate(open []string) ([]string, error) {
 }
 
 func (r messagesRequest) digest() Request {
-	digest := Request{Model: r.Model}
+	h := newHistory(Request{Model: r.Model, Effort: r.Output.Effort, ThinkingBudget: r.Thinking.Budget})
 	for _, tool := range r.Tools {
-		digest.Tools = append(digest.Tools, tool.Name)
+		h.Tools = append(h.Tools, tool.Name)
 	}
-	system := r.System.texts()
-	toolOf := map[string]string{}
+	h.message("system", r.System)
 	for _, message := range r.Messages {
 		for _, block := range message.Content {
-			switch {
-			case block.Type == "tool_use":
-				toolOf[block.ID] = block.Name
-			case block.Type == "tool_result":
-				text := strings.Join(block.Content.texts(), "\n")
-				digest.Results = append(digest.Results, Result{Tool: toolOf[block.ToolUseID], Text: text, Failed: block.IsError})
-			case block.Type != "text":
-			case message.Role == "assistant":
-				digest.Said = append(digest.Said, block.Text)
-			case message.Role == "system" || addedByEngine(block.Text):
-				system = append(system, block.Text)
-			default:
-				digest.nextPrompt(block.Text)
+			switch block.Type {
+			case "tool_use":
+				h.call(block.ID, block.Name)
+			case "tool_result":
+				h.result(block.ToolUseID, block.Content.text(), block.IsError)
 			}
 		}
+		h.message(message.Role, message.Content)
 	}
-	digest.System = strings.Join(system, "\n\n")
-	return digest
-}
-
-func (r *Request) nextPrompt(text string) {
-	if r.Prompt != "" {
-		// Claude Code joins an unanswered prompt to the next with a newline.
-		r.Earlier = append(r.Earlier, strings.TrimSuffix(r.Prompt, "\n"))
-	}
-	r.Prompt, r.Results = text, nil
-}
-
-// addedByEngine tells Claude Code's own remarks from a user's words.
-func addedByEngine(text string) bool {
-	remarks := []string{
-		"<system-reminder>", "[Request interrupted by user", "Continue from where you left off.",
-		"Your response above was cut off mid-stream.",
-	}
-	return slices.ContainsFunc(remarks, func(remark string) bool { return strings.HasPrefix(text, remark) })
+	return h.digest()
 }

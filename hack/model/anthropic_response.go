@@ -3,7 +3,6 @@ package model
 import (
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"net/http"
 )
 
@@ -148,13 +147,8 @@ func (m *messageWriter) close() *responseBlock {
 
 func (m *messageWriter) last() int { return len(m.message.Content) - 1 }
 
-// send ignores write errors: a client that has left ends the script through its request's context.
 func (m *messageWriter) send(event event) {
-	if !m.stream {
-		return
+	if m.stream {
+		writeEvent(m.w, event.Type, event)
 	}
-	data, _ := json.Marshal(event)
-	m.w.Header().Set("Content-Type", "text/event-stream")
-	_, _ = fmt.Fprintf(m.w, "event: %s\ndata: %s\n\n", event.Type, data)
-	_ = http.NewResponseController(m.w).Flush()
 }

@@ -24,14 +24,28 @@ type Request struct {
 	Said []string
 	// Results are the results of the tools called since Prompt, oldest first.
 	Results []Result
-	// Tools names the tools on offer.
+	// Tools names the tools on offer. One in a namespace of the Responses API is "namespace.name".
 	Tools []string
+	// Images came with Prompt.
+	Images []Image
+	// Effort is the reasoning effort in the API's own word, and ThinkingBudget the Messages API's limit
+	// on tokens of reasoning. Each is zero unless the request sets it.
+	Effort         string
+	ThinkingBudget int
+}
+
+// Image is a picture in a prompt.
+type Image struct {
+	MediaType string
+	Data      []byte
 }
 
 // Result is what a tool returned.
 type Result struct {
-	Tool   string
-	Text   string
+	Tool string
+	Text string
+	// Failed is a flag of the Messages API. OpenAI's have none, so there it is set only for what Codex
+	// words as a failure.
 	Failed bool
 }
 
@@ -48,10 +62,10 @@ type Say struct {
 // Think streams reasoning, which is no part of the answer.
 type Think struct{ Text string }
 
-// Call calls a tool.
+// Call calls a tool. Where Codex offers the tool only inside its scripts, a script calls it.
 type Call struct {
 	Tool string
-	// Input is a JSON object.
+	// Input is a JSON object, or a JSON string for a tool that takes free text.
 	Input json.RawMessage
 }
 
@@ -72,34 +86,12 @@ func (Hold) step()  {}
 func (Fail) step()  {}
 
 // Use calls a tool with input marshalled as JSON. It panics if that cannot be done.
-func Use[Input any](tool string, input Input) Step {
+func Use[Input any](tool string, input Input) Step { return newCall(tool, input) }
+
+func newCall[Input any](tool string, input Input) Call {
 	raw, err := json.Marshal(input)
 	if err != nil {
 		panic(err)
 	}
 	return Call{Tool: tool, Input: raw}
-}
-
-// Shell calls the engine's tool for running a command.
-func Shell(command string) Step {
-	return Use("Bash", map[string]string{"command": command})
-}
-
-// Plan calls the engine's tool for the todo list. The first items are done and the next is active.
-func Plan(done int, items ...string) Step {
-	type todo struct {
-		Content    string `json:"content"`
-		ActiveForm string `json:"activeForm"`
-		Status     string `json:"status"`
-	}
-	todos := make([]todo, len(items))
-	for i, item := range items {
-		todos[i] = todo{Content: item, ActiveForm: item, Status: "pending"}
-		if i < done {
-			todos[i].Status = "completed"
-		} else if i == done {
-			todos[i].Status = "in_progress"
-		}
-	}
-	return Use("TodoWrite", map[string][]todo{"todos": todos})
 }

@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-// What every response reports as its usage.
+// What every response reports as its usage. OpenAI's APIs count cached tokens into the input, and here
+// report no writes to the cache.
 const (
 	InputTokens      = 100
 	OutputTokens     = 20
@@ -17,7 +18,7 @@ const (
 	CacheWriteTokens = 40
 )
 
-// Server serves a script as Anthropic's Messages API.
+// Server serves a script as Anthropic's Messages API and as OpenAI's Responses and Chat Completions APIs.
 type Server struct {
 	key    string
 	script Script
@@ -31,6 +32,8 @@ type Server struct {
 type Record struct {
 	// Request is empty if the request was malformed.
 	Request
+	// Path tells the API, such as /v1/responses.
+	Path string
 	// Key is the API key that it came with.
 	Key string
 	// Refused is the status that kept it from the script, or zero.
@@ -46,6 +49,8 @@ func New(key string, script Script) *Server {
 	s := &Server{key: key, script: script, mux: http.NewServeMux()}
 	s.mux.HandleFunc("POST /v1/messages", s.serveMessages)
 	s.mux.HandleFunc("POST /v1/messages/count_tokens", s.serveTokenCount)
+	s.mux.HandleFunc("POST /v1/responses", serveOpenAI[responsesRequest](s))
+	s.mux.HandleFunc("POST /v1/chat/completions", serveOpenAI[chatRequest](s))
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		refuse(w, Fail{http.StatusNotFound, "Not found"})
 	})
@@ -86,7 +91,18 @@ type responder interface {
 	finish()
 }
 
-// play runs the script for a recorded request.
+// respond records a request, and then refuses it or runs the script.
+func (s *Server) respond(r *http.Request, received time.Time, request Request, refusal *Fail, out responder) {
+	record := Record{Request: request, Path: r.URL.Path, Key: apiKey(r), Received: received}
+	if refusal == nil {
+		s.play(r.Context(), record, out)
+		return
+	}
+	record.Refused, record.Ended = refusal.Status, time.Now()
+	s.record(record)
+	out.fail(*refusal)
+}
+
 func (s *Server) play(ctx context.Context, record Record, out responder) {
 	index := s.record(record)
 	defer s.amend(index, func(r *Record) { r.Ended = time.Now() })
@@ -105,6 +121,8 @@ func (s *Server) play(ctx context.Context, record Record, out responder) {
 			out.think(step.Text)
 		case Call:
 			out.call(step)
+		case choice:
+			out.call(step.among(record.Tools))
 		case Hold:
 			select {
 			case <-step.Until:

@@ -1,0 +1,75 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// openAIRequest is a request to one of OpenAI's APIs.
+type openAIRequest interface {
+	validate() error
+	digest() Request
+	responder(w http.ResponseWriter) responder
+}
+
+func serveOpenAI[Body openAIRequest](s *Server) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		received := time.Now()
+		request, refusal := read[Body](w, r)
+		switch key, bearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); {
+		case !bearer:
+			refusal = &Fail{http.StatusUnauthorized, "Missing bearer or basic authentication in header"}
+		case s.key != "" && key != s.key:
+			refusal = &Fail{http.StatusUnauthorized, "Incorrect API key provided"}
+		}
+		s.respond(r, received, request.digest(), refusal, request.responder(w))
+	}
+}
+
+type openAIFailure struct {
+	Error *openAIError `json:"error"`
+}
+
+type openAIError struct {
+	Message string `json:"message"`
+	Type    string `json:"type"`
+	Code    string `json:"code"`
+}
+
+var openAICodes = map[int]string{
+	http.StatusBadRequest:      "invalid_prompt",
+	http.StatusUnauthorized:    "invalid_api_key",
+	http.StatusNotFound:        "model_not_found",
+	http.StatusTooManyRequests: "rate_limit_exceeded",
+}
+
+func newOpenAIFailure(fail Fail) openAIFailure {
+	kind := "invalid_request_error"
+	if fail.Status >= http.StatusInternalServerError {
+		kind = "server_error"
+	}
+	return openAIFailure{&openAIError{Message: fail.Message, Type: kind, Code: cmp.Or(openAICodes[fail.Status], kind)}}
+}
+
+type cachedTokens struct {
+	Cached int `json:"cached_tokens"`
+}
+
+// pairUp checks that every call has a result, and every result a call.
+func pairUp(calls, results []string) error {
+	for _, id := range calls {
+		if !slices.Contains(results, id) {
+			return fmt.Errorf("no tool output found for function call %s", id)
+		}
+	}
+	for _, id := range results {
+		if !slices.Contains(calls, id) {
+			return fmt.Errorf("no tool call found for function call output with call_id %s", id)
+		}
+	}
+	return nil
+}
