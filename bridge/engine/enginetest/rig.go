@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -26,15 +27,6 @@ import (
 // patience bounds every wait. It is reached only by a test that fails.
 const patience = 2 * time.Minute
 
-// Subject is an engine under test.
-type Subject struct {
-	New engine.Factory
-	// Program is the name of its CLI.
-	Program string
-	// Provider is the type of provider that it uses.
-	Provider string
-}
-
 // Rig is a workspace, a home and a model for one test.
 type Rig struct {
 	// Config is what Open passes on, and may be changed before that.
@@ -45,6 +37,7 @@ type Rig struct {
 	subject Subject
 	// program is the real CLI, and bin holds the script that stands in front of it.
 	program, bin string
+	stirs        atomic.Int32
 }
 
 // NewRig sets up a rig, which the test's end takes down.
@@ -53,8 +46,6 @@ func NewRig(t testing.TB, subject Subject, script model.Script) *Rig {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	r := &Rig{Model: model.New("", script), t: t, subject: subject, bin: filepath.Join(root, "bin")}
-	r.program, err = exec.LookPath(subject.Program)
-	require.NoError(t, err, "`make test` installs the pinned engines")
 
 	server := httptest.NewServer(r.Model)
 	t.Cleanup(server.Close)
@@ -62,22 +53,42 @@ func NewRig(t testing.TB, subject Subject, script model.Script) *Rig {
 		Dir: filepath.Join(root, "workspace"), Home: filepath.Join(root, "agent's home"), Log: logr.Discard(),
 		Env:      []string{"PATH=" + r.bin + ":" + os.Getenv("PATH"), "TMPDIR=" + root},
 		Provider: &wire.ProviderEndpoint{Name: "scripted", Type: subject.Provider, Url: server.URL},
+		Stirred:  func() { r.stirs.Add(1) },
 	}
 	for _, dir := range []string{r.Config.Dir, r.Config.Home} {
 		require.NoError(t, os.Mkdir(dir, 0o700))
 	}
-	r.Wrap(`exec "$CLI" "$@"`)
+	if subject.Program != "" {
+		r.program, err = exec.LookPath(subject.Program)
+		require.NoError(t, err, "`make test` installs the pinned engines")
+		r.Wrap(`exec "$CLI" "$@"`)
+	}
+	if subject.Setup != nil {
+		subject.Setup(t, r)
+	}
 	return r
 }
 
 // Wrap makes engines start a shell script in place of the CLI, whose path the script has in $CLI.
 func (r *Rig) Wrap(script string) {
-	WriteFile(r.t, filepath.Join(r.bin, r.subject.Program),
+	WriteFile(r.t, r.wrapper(),
 		fmt.Sprintf("#!/bin/sh\nCLI=%q\necho $$ >> \"$0.pids\"\n%s\n", r.program, script))
 }
 
+func (r *Rig) wrapper() string { return filepath.Join(r.bin, filepath.Base(r.subject.Program)) }
+
+// Stirs returns how often Config.Stirred has been called.
+func (r *Rig) Stirs() int { return int(r.stirs.Load()) }
+
+// awaitWaiting returns the pid of a waitFor command, once it runs.
+func (r *Rig) awaitWaiting() int {
+	path := filepath.Join(r.Config.Dir, "waiting")
+	Await(r.t, "the command", func() bool { return len(ReadPids(path)) == 1 })
+	return ReadPids(path)[0]
+}
+
 // Pids returns the process ids of the CLIs that were started, oldest first.
-func (r *Rig) Pids() []int { return ReadPids(filepath.Join(r.bin, r.subject.Program+".pids")) }
+func (r *Rig) Pids() []int { return ReadPids(r.wrapper() + ".pids") }
 
 // Open builds an engine, which the test's end closes.
 func (r *Rig) Open() engine.Engine {
@@ -114,13 +125,23 @@ type Turn struct {
 	done chan struct{}
 }
 
-// Begin starts a run.
+// Begin starts a run with a prompt of text.
 func (r *Rig) Begin(on engine.Engine, prompt string, approver Approver) *Turn {
+	return r.Start(on, engine.Prompt{Text: prompt}, &Host{Approver: approver})
+}
+
+// Collect starts a run that collects what the engine began by itself.
+func (r *Rig) Collect(on engine.Engine, approver Approver) *Turn {
+	return r.Start(on, engine.Prompt{Collect: true}, &Host{Approver: approver})
+}
+
+// Start starts a run with any prompt and host.
+func (r *Rig) Start(on engine.Engine, prompt engine.Prompt, host *Host) *Turn {
 	ctx, stop := context.WithTimeout(r.t.Context(), patience)
-	turn := &Turn{Host: &Host{Approver: approver}, Stop: stop, t: r.t, done: make(chan struct{})}
+	turn := &Turn{Host: host, Stop: stop, t: r.t, done: make(chan struct{})}
 	go func() {
 		defer close(turn.done)
-		completed := on.Run(ctx, engine.Prompt{Text: prompt}, turn.Host)
+		completed := on.Run(ctx, prompt, turn.Host)
 		turn.add(&wire.Event{Kind: &wire.Event_Completed{Completed: completed}})
 	}()
 	r.t.Cleanup(func() { <-turn.done })

@@ -22,45 +22,69 @@ const (
 	stopped  = wire.Completed_OUTCOME_STOPPED
 )
 
-// Run checks an engine against the contract of package engine.
-func Run(t *testing.T, subject Subject) {
-	for name, test := range map[string]func(*testing.T, Subject){
-		"text streams before the turn ends":        streams,
-		"a command runs only once allowed":         allows,
-		"a denial and its reason reach the model":  denies,
-		"a new engine resumes the session":         resumes,
-		"a lost session is replaced":               replacesLostSession,
-		"a prompt is only text":                    keepsPromptsAsText,
-		"an API error gives its cause":             reportsAPIErrors,
-		"a rejected key fails at once":             failsOnRejectedKey,
-		"a stop keeps the text and the session":    stopsMidAnswer,
-		"a stop withdraws approvals":               stopsAtApproval,
-		"a stop leaves no descendant":              stopsDescendants,
-		"a stop ends a CLI that does not react":    stopsFrozenCLI,
-		"a session stopped unused is not lost":     stopsBeforeStart,
-		"a killed CLI continues with its history":  survivesKill,
-		"a killed CLI's request is not granted":    survivesKillAtApproval,
-		"a prepared CLI is used, or else replaced": prepares,
-		"garbage output is survived":               survivesGarbage,
-		"a CLI that cannot start gives its cause":  reportsStartFailure,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, subject)
-		})
-	}
+// contractCase is a test, and the features without which it cannot be run.
+type contractCase struct {
+	name  string
+	test  func(*testing.T, Subject)
+	needs []Feature
 }
 
-// Script is model.Demo, except that it takes those steps in answer to that prompt.
-func Script(prompt string, steps ...model.Step) model.Script {
-	return func(request model.Request) []model.Step {
-		switch {
-		case request.Prompt != prompt:
-			return model.Demo(request)
-		case len(request.Results) > 0:
-			return []model.Step{model.Say{Text: "Done."}}
-		}
-		return steps
+var cases = []contractCase{
+	{"text streams before the turn ends", streams, nil},
+	{"a command runs only once allowed", allows, nil},
+	{"a denied command does not run", denies, nil},
+	{"a denial's reason reaches the model", explainsDenial, []Feature{DenialReasons}},
+	{"a new engine resumes the session", resumes, []Feature{Resume}},
+	{"a lost session is replaced", replacesLostSession, []Feature{Resume, LostSessions}},
+	{"a prompt is only text", keepsPromptsAsText, []Feature{LiteralPrompts}},
+	{"an API error gives its cause", reportsAPIErrors, []Feature{ErrorCauses}},
+	{"a rejected key fails at once", failsOnRejectedKey, []Feature{ErrorCauses, QuickRejection}},
+
+	{"a stop keeps the text and the session", stopsMidAnswer, nil},
+	{"a stop withdraws approvals", stopsAtApproval, nil},
+	{"a stop leaves no descendant", stopsDescendants, []Feature{Process}},
+	{"a stop ends a CLI that does not react", stopsFrozenCLI, []Feature{Process}},
+	{"a session stopped unused is not lost", stopsBeforeStart, []Feature{Process}},
+	{"a killed CLI continues with its history", survivesKill, []Feature{Process, Resume}},
+	{"a killed CLI's request is not granted", survivesKillAtApproval, []Feature{Process, Resume}},
+	{"a prepared CLI is used, or else replaced", prepares, []Feature{Process}},
+	{"garbage output is survived", survivesGarbage, []Feature{Process, LineProtocol}},
+	{"a CLI that cannot start gives its cause", reportsStartFailure, []Feature{Process}},
+
+	{"an edit is asked as an edit", edits, []Feature{Edits}},
+	{"guarded and outside files are no edits", guardsEdits, []Feature{Edits}},
+	{"a stdio MCP tool needs approval", callsMCP(StdioNotes), []Feature{MCPOverStdio}},
+	{"an HTTP MCP tool needs approval", callsMCP(HTTPNotes), []Feature{MCPOverHTTP}},
+	{"a question takes a choice, text or silence", asks, []Feature{Questions}},
+	{"a plan is sent back and then approved", plans, []Feature{Plans}},
+	{"planning changes nothing unasked", changesNothingUnaskedInPlanning, []Feature{Edits}},
+
+	{"an image reaches the model", showsImages, []Feature{Images}},
+	{"the model can be chosen", choosesModel, []Feature{ModelChoice}},
+	{"reasoning effort reaches the model", setsReasoning, []Feature{Reasoning}},
+	{"the system prompt reaches the model", passesSystemPrompt, []Feature{SystemPrompt}},
+	{"the instruction file reaches the model", readsInstructionFile, []Feature{InstructionFile}},
+	{"usage is per turn", countsUsage, []Feature{Tokens}},
+
+	{"steering is taken during a tool", steersDuringTool, []Feature{Steering}},
+	{"steering is taken during the last text", steersDuringText, []Feature{Steering}},
+	{"steering near the end counts once or not at all", steersAroundTheEnd, []Feature{Steering}},
+	{"steering does not outlast a stop", stopsSteeredTurn, []Feature{Steering}},
+
+	{"late output is collected", collectsLateOutput, []Feature{LateOutput}},
+	{"late output comes before a prompt's own answer", answersPromptAfterLateOutput, []Feature{LateOutput}},
+	{"a stop ends background commands", stopsBackgroundCommands, []Feature{LateOutput}},
+	{"collecting nothing calls no model", collectsNothing, nil},
+}
+
+// Run checks an engine against the contract of package engine.
+func Run(t *testing.T, subject Subject) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			subject.need(t, c.needs...)
+			c.test(t, subject)
+		})
 	}
 }
 
@@ -68,7 +92,6 @@ func streams(t *testing.T, subject Subject) {
 	release := make(chan struct{})
 	rig := NewRig(t, subject, Script("hi",
 		model.Say{Text: "First half, "}, model.Hold{Until: release}, model.Say{Text: "second half. 世界 🎉"}))
-	rig.Config.Model, rig.Config.SystemPrompt = "some-model", "Answer in rhyme."
 
 	turn := rig.Begin(rig.Open(), "hi", Deny)
 	Await(t, "the first half", func() bool { return turn.Streamed() == "First half, " })
@@ -78,10 +101,10 @@ func streams(t *testing.T, subject Subject) {
 	assert.Equal(t, "First half, second half. 世界 🎉", turn.Completed.GetAnswer())
 	assert.Equal(t, turn.Completed.GetAnswer(), turn.Streamed())
 	assert.NotEmpty(t, turn.Start.GetSession())
-	assert.Contains(t, turn.Start.GetResumeLine(), turn.Start.GetSession())
+	if rig.Config.Declared == nil {
+		assert.Contains(t, turn.Start.GetResumeLine(), turn.Start.GetSession())
+	}
 	assert.False(t, turn.Start.GetSessionLost())
-	assert.Equal(t, "some-model", rig.LastRequest().Model)
-	assert.Contains(t, rig.LastRequest().System, "Answer in rhyme.")
 }
 
 func allows(t *testing.T, subject Subject) {
@@ -89,10 +112,7 @@ func allows(t *testing.T, subject Subject) {
 	rig := NewRig(t, subject, Script("go", model.Say{Text: "Starting."}, model.Shell(command)))
 	made := filepath.Join(rig.Config.Dir, "made")
 
-	turn := rig.Ask(rig.Open(), "go", func(context.Context, *wire.Approval) engine.Decision {
-		assert.NoFileExists(t, made)
-		return engine.Decision{Allow: true}
-	})
+	turn := rig.Ask(rig.Open(), "go", allowBefore(t, made))
 
 	assert.FileExists(t, made)
 	assert.Contains(t, rig.LastRequest().Results[0].Text, "<`done`>")
@@ -101,6 +121,7 @@ func allows(t *testing.T, subject Subject) {
 	require.Len(t, turn.Approvals(), 1)
 	approval := turn.Approvals()[0]
 	assert.Equal(t, command, approval.GetDetails()[0].GetText())
+	assert.Equal(t, wire.Approval_EFFECT_ANY, approval.GetEffect())
 	assert.NotEmpty(t, approval.GetScope())
 	assert.Regexp(t, "^.{1,64}$", approval.GetGrant())
 	require.Len(t, turn.Actions(), 1)
@@ -111,14 +132,21 @@ func allows(t *testing.T, subject Subject) {
 func denies(t *testing.T, subject Subject) {
 	rig := NewRig(t, subject, model.Demo)
 
-	turn := rig.Ask(rig.Open(), "run: touch made", func(context.Context, *wire.Approval) engine.Decision {
+	turn := rig.Ask(rig.Open(), "run: touch made", Deny)
+
+	assert.NoFileExists(t, filepath.Join(rig.Config.Dir, "made"))
+	require.Len(t, turn.Actions(), 1)
+	assert.Equal(t, wire.Action_STATE_DENIED, turn.Actions()[0].GetState())
+}
+
+func explainsDenial(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+
+	rig.Ask(rig.Open(), "run: touch made", func(context.Context, *wire.Approval) engine.Decision {
 		return engine.Decision{Reason: "Use the staging directory."}
 	})
 
-	assert.NoFileExists(t, filepath.Join(rig.Config.Dir, "made"))
-	assert.Contains(t, turn.Completed.GetAnswer(), "Use the staging directory.")
-	require.Len(t, turn.Actions(), 1)
-	assert.Equal(t, wire.Action_STATE_DENIED, turn.Actions()[0].GetState())
+	assert.Positive(t, Mentions(rig.LastRequest().Request, "Use the staging directory."))
 }
 
 func resumes(t *testing.T, subject Subject) {
@@ -126,21 +154,18 @@ func resumes(t *testing.T, subject Subject) {
 	first := rig.Open()
 	one := rig.Ask(first, "one", Deny)
 	two := rig.Ask(first, "two", Deny)
-	assert.Len(t, rig.Pids(), 1, "the process lives across turns")
 
 	three := rig.Ask(rig.Reopen(first, two), "three", Deny)
 
-	assert.False(t, Alive(rig.Pids()[0]))
+	if subject.Program != "" {
+		require.Len(t, rig.Pids(), 2, "a process lives across turns")
+		assert.False(t, Alive(rig.Pids()[0]))
+	}
 	assert.Equal(t, []string{"one", "two"}, rig.LastRequest().Earlier)
 	assert.Equal(t, []string{model.Greeting, model.Greeting}, rig.LastRequest().Said)
 	for _, turn := range []*Turn{one, two, three} {
 		assert.Equal(t, one.Start.GetSession(), turn.Start.GetSession())
 		assert.False(t, turn.Start.GetSessionLost())
-		usage := turn.Completed.GetUsage()
-		assert.Equal(t,
-			[]int64{model.InputTokens, model.OutputTokens, model.CacheReadTokens, model.CacheWriteTokens},
-			[]int64{usage.GetInputTokens(), usage.GetOutputTokens(), usage.GetCacheReadTokens(), usage.GetCacheWriteTokens()})
-		assert.Equal(t, one.Completed.GetUsage().GetCostMicroUsd(), usage.GetCostMicroUsd(), "cost is per turn")
 	}
 }
 

@@ -1,0 +1,89 @@
+package enginetest
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/hack/model"
+)
+
+// background runs a turn that leaves a command waiting, whose pid it returns. The model then goes on with those steps.
+func background(t *testing.T, subject Subject, then ...model.Step) (*Rig, engine.Engine, int) {
+	steps := append([]model.Step{subject.Background(waitFor("release")), model.Say{Text: "Started."}}, then...)
+	sequence := Sequence(&steps)
+	rig := NewRig(t, subject, func(request model.Request) []model.Step {
+		if Mentions(request, nudge) > 0 {
+			return []model.Step{model.Say{Text: "Minded."}}
+		}
+		return sequence(request)
+	})
+	opened := rig.Open()
+
+	turn := rig.Ask(opened, "go", Allow)
+
+	assert.Equal(t, "Started.", turn.Completed.GetAnswer())
+	assert.Len(t, turn.Approvals(), 1)
+	pid := rig.awaitWaiting()
+	assert.Zero(t, rig.Stirs())
+	return rig, opened, pid
+}
+
+// stir ends the waiting command, and returns once the engine has begun on that.
+func stir(t *testing.T, rig *Rig) {
+	WriteFile(t, filepath.Join(rig.Config.Dir, "release"), "")
+	Await(t, "Stirred and the model's request", func() bool { return rig.Stirs() > 0 && len(rig.Model.Requests()) > 2 })
+}
+
+func collectsLateOutput(t *testing.T, subject Subject) {
+	rig, opened, _ := background(t, subject, model.Shell("touch made"), model.Say{Text: "It has finished."})
+	made := filepath.Join(rig.Config.Dir, "made")
+	stir(t, rig)
+
+	turn := rig.Collect(opened, allowBefore(t, made)).Wait(answered)
+
+	assert.Equal(t, "It has finished.", turn.Completed.GetAnswer())
+	assert.Equal(t, turn.Completed.GetAnswer(), turn.Streamed())
+	assert.Len(t, turn.Approvals(), 1)
+	assert.FileExists(t, made)
+	assert.Empty(t, rig.Collect(opened, Deny).Wait(answered).Completed.GetAnswer(), "it is collected once")
+}
+
+func answersPromptAfterLateOutput(t *testing.T, subject Subject) {
+	rig, opened, _ := background(t, subject, model.Shell("touch made"), model.Say{Text: "It has finished."})
+	stir(t, rig)
+
+	turn := rig.Ask(opened, nudge, Allow)
+
+	assert.Equal(t, "It has finished.\n\nMinded.", turn.Completed.GetAnswer())
+	assert.FileExists(t, filepath.Join(rig.Config.Dir, "made"))
+	assert.Equal(t, 1, Mentions(rig.LastRequest().Request, nudge))
+}
+
+func stopsBackgroundCommands(t *testing.T, subject Subject) {
+	rig, opened, pid := background(t, subject, model.Hold{})
+	turn := rig.Begin(opened, "hang", Deny)
+	Await(t, "the request", func() bool { return len(rig.Model.Requests()) > 2 })
+	require.True(t, Alive(pid))
+
+	turn.Stop()
+
+	turn.Wait(stopped)
+	assert.False(t, Alive(pid))
+	assert.Equal(t, "Minded.", rig.Ask(opened, nudge, Deny).Completed.GetAnswer())
+}
+
+func collectsNothing(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	opened := rig.Open()
+	first := rig.Ask(opened, "hi", Deny)
+
+	turn := rig.Collect(opened, Deny).Wait(answered)
+
+	assert.Empty(t, turn.Completed.GetAnswer())
+	assert.Equal(t, first.Start.GetSession(), turn.Start.GetSession())
+	assert.Len(t, rig.Model.Requests(), 1)
+}

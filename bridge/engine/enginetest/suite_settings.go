@@ -1,0 +1,110 @@
+package enginetest
+
+import (
+	"bytes"
+	"image"
+	"image/png"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/hack/model"
+)
+
+func showsImages(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	var picture bytes.Buffer
+	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 64, 64))))
+	files := []engine.File{
+		{Path: filepath.Join(rig.Config.Dir, "a picture.png"), MediaType: "image/png"},
+		{Path: filepath.Join(rig.Config.Dir, "notes.txt"), MediaType: "text/plain"},
+	}
+	WriteFile(t, files[0].Path, picture.String())
+	WriteFile(t, files[1].Path, "no picture")
+
+	rig.Start(rig.Open(), engine.Prompt{Text: "look", Files: files}, &Host{Approver: Deny}).Wait(answered)
+
+	assert.Positive(t, Mentions(rig.LastRequest().Request, "look"))
+}
+
+// reconfigures runs a turn, and another on the same session after the runner has changed the config.
+func reconfigures(rig *Rig, change func(*engine.Config)) (before, after model.Record) {
+	opened := rig.Open()
+	turn := rig.Ask(opened, "one", Deny)
+	before = rig.LastRequest()
+	change(&rig.Config)
+	opened = rig.Reopen(opened, turn)
+	defer opened.Close()
+	rig.Ask(opened, "two", Deny)
+	return before, rig.LastRequest()
+}
+
+func choosesModel(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+
+	before, after := reconfigures(rig, func(config *engine.Config) { config.Model = "some-model" })
+
+	assert.NotEmpty(t, before.Model)
+	assert.Equal(t, "some-model", after.Model)
+}
+
+func setsReasoning(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	rig.Config.Model = subject.ReasoningModel
+	for reasoning, effort := range subject.Efforts {
+		rig.Config.Reasoning = reasoning
+		opened := rig.Open()
+		rig.Config.Session = rig.Ask(opened, "hi", Deny).Completed.GetSession()
+		opened.Close()
+
+		assert.NotEmpty(t, effort)
+	}
+}
+
+func passesSystemPrompt(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	rig.Config.SystemPrompt = "Answer in \"rhyme\".\n{env:PATH} $HOME"
+
+	before, after := reconfigures(rig, func(config *engine.Config) { config.SystemPrompt = "Answer in prose." })
+
+	assert.Contains(t, before.System, "Answer in \"rhyme\".\n{env:PATH} $HOME")
+	assert.Contains(t, after.System, "Answer in prose.")
+}
+
+func readsInstructionFile(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	opened := rig.Open()
+	// A warm pod is prepared before its repository is there.
+	require.NoError(t, opened.Prepare(t.Context()))
+
+	for _, rule := range []string{"Prefer tabs.", "Prefer spaces."} {
+		WriteFile(t, filepath.Join(rig.Config.Dir, "AGENTS.md"), rule)
+		rig.Ask(opened, "hi", Deny)
+		assert.Contains(t, rig.LastRequest().System, rule)
+	}
+}
+
+func countsUsage(t *testing.T, subject Subject) {
+	rig := NewRig(t, subject, model.Demo)
+	opened := rig.Open()
+	one, two := rig.Ask(opened, "one", Deny), rig.Ask(opened, "run: true", Allow)
+	three := rig.Ask(rig.Reopen(opened, two), "three", Deny)
+
+	cost := one.Completed.GetUsage().GetCostMicroUsd()
+	if subject.Lacks[Cost] == "" {
+		assert.Positive(t, cost)
+	}
+	for turn, requests := range map[*Turn]int64{one: 1, two: 2, three: 1} {
+		usage := turn.Completed.GetUsage()
+		assert.Equal(t, requests*model.InputTokens, usage.GetInputTokens())
+		assert.Equal(t, requests*model.OutputTokens, usage.GetOutputTokens())
+		assert.Equal(t, requests*model.CacheReadTokens, usage.GetCacheReadTokens())
+		if subject.Lacks[CacheWrites] == "" {
+			assert.Equal(t, requests*model.CacheWriteTokens, usage.GetCacheWriteTokens())
+		}
+		assert.InDelta(t, requests*cost, usage.GetCostMicroUsd(), 2, "but for rounding, cost is per turn")
+	}
+}

@@ -1,0 +1,161 @@
+package enginetest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/wire"
+	"github.com/parley-operator/parley/hack/model"
+)
+
+// shown returns all that an approver gets to see.
+func shown(request *wire.Approval) string {
+	text := request.GetTool()
+	for _, detail := range request.GetDetails() {
+		text += "\n" + detail.GetText()
+	}
+	return text
+}
+
+// allowBefore allows requests, and checks that the file is not there until then.
+func allowBefore(t *testing.T, path string) Approver {
+	return func(context.Context, *wire.Approval) engine.Decision {
+		assert.NoFileExists(t, path)
+		return engine.Decision{Allow: true}
+	}
+}
+
+func edits(t *testing.T, subject Subject) {
+	var steps []model.Step
+	rig := NewRig(t, subject, Sequence(&steps))
+	path := filepath.Join(rig.Config.Dir, "notes.txt")
+	steps = []model.Step{subject.Write(path, "new <`words`>\n")}
+
+	turn := rig.Ask(rig.Open(), "go", allowBefore(t, path))
+
+	written, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, "new <`words`>\n", string(written))
+	require.Len(t, turn.Approvals(), 1)
+	request := turn.Approvals()[0]
+	assert.Equal(t, wire.Approval_EFFECT_EDIT, request.GetEffect())
+	assert.Contains(t, shown(request), "notes.txt")
+	assert.Contains(t, shown(request), "new <`words`>")
+	require.Len(t, turn.Actions(), 1)
+	assert.Equal(t, wire.Action_KIND_FILE_CHANGE, turn.Actions()[0].GetKind())
+	assert.Equal(t, wire.Action_STATE_DONE, turn.Actions()[0].GetState())
+}
+
+func guardsEdits(t *testing.T, subject Subject) {
+	var steps []model.Step
+	rig := NewRig(t, subject, Sequence(&steps))
+	dir, outside := rig.Config.Dir, t.TempDir()
+	require.NoError(t, os.Symlink(outside, dir+"/link"))
+	paths := []string{dir + "/.git/hooks/pre-commit", dir + "/AGENTS.md", dir + "/.mcp.json", dir + "/link/a", outside + "/b"}
+	for _, path := range paths {
+		steps = append(steps, subject.Write(path, "x\n"))
+	}
+
+	turn := rig.Ask(rig.Open(), "go", Deny)
+
+	// An engine may refuse some of them without asking.
+	assert.Len(t, rig.LastRequest().Results, len(paths))
+	assert.NotEmpty(t, turn.Approvals())
+	for _, request := range turn.Approvals() {
+		assert.Equal(t, wire.Approval_EFFECT_ANY, request.GetEffect(), shown(request))
+	}
+	for _, path := range paths {
+		assert.NoFileExists(t, path)
+	}
+}
+
+func callsMCP(declare func(testing.TB, string) *wire.McpServer) func(*testing.T, Subject) {
+	return func(t *testing.T, subject Subject) {
+		notes := filepath.Join(t.TempDir(), "the notes")
+		server := declare(t, notes)
+		rig := NewRig(t, subject, Script("go", subject.MCP(MCPServer, MCPTool, []byte(`{"text":"buy milk"}`))))
+		rig.Config.MCPServers = []*wire.McpServer{server}
+		opened := rig.Open()
+
+		require.Len(t, rig.Ask(opened, "go", Deny).Approvals(), 1)
+		turn := rig.Ask(opened, "go", allowBefore(t, notes))
+
+		assert.FileExists(t, notes)
+		assert.Contains(t, fmt.Sprint(rig.LastRequest().Results), "Noted: buy milk")
+		require.Len(t, turn.Approvals(), 1)
+		request := turn.Approvals()[0]
+		assert.Equal(t, wire.Approval_EFFECT_ANY, request.GetEffect())
+		for _, part := range []string{MCPServer, MCPTool, "buy milk"} {
+			assert.Contains(t, shown(request), part)
+		}
+	}
+}
+
+func asks(t *testing.T, subject Subject) {
+	question := &wire.Question{Text: "Which colour?", Options: []*wire.Option{
+		{Label: "Crimson", Description: "Warm"}, {Label: "Teal", Description: "Cool"},
+	}}
+	rig := NewRig(t, subject, Script("go", subject.Ask(question)))
+	opened := rig.Open()
+
+	for _, answer := range []engine.Answer{{Chosen: []string{"Teal"}}, {Text: "Neither, use ochre"}, {}} {
+		host := &Host{Approver: Deny, Answerer: func(context.Context, *wire.Question) engine.Answer { return answer }}
+		turn := rig.Start(opened, engine.Prompt{Text: "go"}, host).Wait(answered)
+
+		require.Len(t, turn.Approvals(), 1, "a question needs no approval")
+		asked := turn.Approvals()[0].GetQuestion()
+		assert.Contains(t, asked.GetText(), "Which colour?")
+		assert.False(t, asked.GetMultiple())
+		require.Len(t, asked.GetOptions(), 2)
+		assert.Equal(t, "Teal: Cool", asked.GetOptions()[1].GetLabel()+": "+asked.GetOptions()[1].GetDescription())
+		require.Len(t, rig.LastRequest().Results, 1)
+		assert.Contains(t, rig.LastRequest().Results[0].Text, answer.String())
+		assert.NotContains(t, rig.LastRequest().Results[0].Text, "Crimson", "no answer is made up")
+	}
+}
+
+func plans(t *testing.T, subject Subject) {
+	const first, second, feedback = "# Plan\n\n1. Rewrite it all.", "# Plan\n\n1. Add one `file`.", "Keep it small."
+	steps := []model.Step{subject.Propose(first), subject.Propose(second), model.Shell("touch made")}
+	rig := NewRig(t, subject, Sequence(&steps))
+	rig.Config.Planning = true
+
+	turn := rig.Ask(rig.Open(), "go", func(_ context.Context, request *wire.Approval) engine.Decision {
+		if strings.Contains(request.GetQuestion().GetText(), first) {
+			return engine.Decision{Reason: feedback}
+		}
+		return engine.Decision{Allow: true}
+	})
+
+	requests := turn.Approvals()
+	require.Len(t, requests, 3)
+	for i, plan := range []string{first, second} {
+		assert.Equal(t, wire.Approval_KIND_PLAN, requests[i].GetKind())
+		assert.Equal(t, plan, strings.TrimSpace(requests[i].GetQuestion().GetText()))
+	}
+	assert.Positive(t, Mentions(rig.Model.Requests()[1].Request, feedback))
+	assert.Contains(t, shown(requests[2]), "touch made", "an approved plan's commands are still asked")
+	assert.FileExists(t, filepath.Join(rig.Config.Dir, "made"))
+	assert.Contains(t, turn.Completed.GetAnswer(), "Done.")
+}
+
+func changesNothingUnaskedInPlanning(t *testing.T, subject Subject) {
+	var steps []model.Step
+	rig := NewRig(t, subject, Sequence(&steps))
+	rig.Config.Planning = true
+	made := filepath.Join(rig.Config.Dir, "made")
+	steps = []model.Step{model.Shell("touch made"), subject.Write(made, "x\n")}
+
+	rig.Ask(rig.Open(), "go", Deny)
+
+	assert.Greater(t, len(rig.Model.Requests()), len(steps))
+	assert.NoFileExists(t, made)
+}
