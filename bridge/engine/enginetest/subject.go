@@ -34,7 +34,8 @@ type Subject struct {
 	Propose func(plan string) model.Step
 	// Background is how the model starts a command that outlasts the turn. For LateOutput.
 	Background func(command string) model.Step
-	// Efforts maps at least two values of Config.Reasoning to what the model then records. For Reasoning.
+	// Efforts maps at least two values of Config.Reasoning to the Effort that the model then records, or without one
+	// to its ThinkingBudget in decimal. For Reasoning.
 	Efforts map[string]string
 	// ReasoningModel is the model that Efforts hold for. Empty is the engine's default.
 	ReasoningModel string

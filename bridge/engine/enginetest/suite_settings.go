@@ -2,9 +2,11 @@ package enginetest
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"image/png"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +29,7 @@ func showsImages(t *testing.T, subject Subject) {
 
 	rig.Start(rig.Open(), engine.Prompt{Text: "look", Files: files}, &Host{Approver: Deny}).Wait(answered)
 
+	assert.Len(t, rig.LastRequest().Images, 1)
 	assert.Positive(t, Mentions(rig.LastRequest().Request, "look"))
 }
 
@@ -60,7 +63,8 @@ func setsReasoning(t *testing.T, subject Subject) {
 		rig.Config.Session = rig.Ask(opened, "hi", Deny).Completed.GetSession()
 		opened.Close()
 
-		assert.NotEmpty(t, effort)
+		request := rig.LastRequest()
+		assert.Equal(t, effort, cmp.Or(request.Effort, strconv.Itoa(request.ThinkingBudget)), reasoning)
 	}
 }
 
