@@ -5,20 +5,21 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// Engine names a coding agent's CLI.
-// +kubebuilder:validation:Enum=claude
-type Engine string
-
 // Agent sets what runs for each conversation.
 type Agent struct {
-	// Engine is the coding agent.
+	// Engine is claude, codex, opencode, pi or the name of one of the Bridge's own.
 	// +kubebuilder:default=claude
 	// +optional
-	Engine Engine `json:"engine,omitempty"`
+	Engine Name `json:"engine,omitempty"`
 
-	// Model is the model's name. Unset leaves the choice to the engine.
+	Choices `json:",inline"`
+
+	// MCPServers are offered to every engine that can use them.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=name
 	// +optional
-	Model Model `json:"model,omitempty"`
+	MCPServers []MCPServer `json:"mcpServers,omitempty"`
 
 	// SystemPrompt is added to the engine's own.
 	// +kubebuilder:validation:MaxLength=32000

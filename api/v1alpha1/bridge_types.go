@@ -3,7 +3,11 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // BridgeSpec connects chat platforms to a coding agent.
-// +kubebuilder:validation:XValidation:rule="self.agent.engine != 'claude' || self.providers.exists(p, p.type == 'anthropic')",message="the claude engine needs a provider of type anthropic"
+// +kubebuilder:validation:XValidation:rule="self.agent.engine in ['claude', 'codex', 'opencode', 'pi'] || has(self.engines) && self.engines.exists(e, e.name == self.agent.engine)",message="agent.engine must be claude, codex, opencode, pi or the name of one of spec.engines"
+// +kubebuilder:validation:XValidation:rule="self.agent.engine != 'claude' || has(self.providers) && self.providers.exists(p, p.type == 'anthropic' && (!has(self.agent.provider) || p.name == self.agent.provider))",message="the claude engine needs a provider of type anthropic"
+// +kubebuilder:validation:XValidation:rule="self.agent.engine != 'codex' || has(self.providers) && self.providers.exists(p, p.type == 'openai' && (!has(self.agent.provider) || p.name == self.agent.provider))",message="the codex engine needs a provider of type openai"
+// +kubebuilder:validation:XValidation:rule="!(self.agent.engine in ['opencode', 'pi']) || has(self.providers) && size(self.providers) > 0",message="this engine needs a provider"
+// +kubebuilder:validation:XValidation:rule="!has(self.agent.provider) || has(self.providers) && self.providers.exists(p, p.name == self.agent.provider)",message="agent.provider must be the name of one of spec.providers"
 type BridgeSpec struct {
 	// Suspend stops reading every platform and starting turns. Running turns finish.
 	// +optional
@@ -19,9 +23,16 @@ type BridgeSpec struct {
 	// Providers are the model APIs that agents reach through the broker.
 	// +listType=map
 	// +listMapKey=name
-	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=16
-	Providers []Provider `json:"providers"`
+	// +optional
+	Providers []Provider `json:"providers,omitempty"`
+
+	// Engines are agents of your own, beside the four built in.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Engines []DeclaredEngine `json:"engines,omitempty"`
 
 	// Agent sets what runs for each conversation.
 	// +kubebuilder:default={}
@@ -100,35 +111,6 @@ type Platform struct {
 	// Suspend stops reading this platform and starting its turns. Running turns finish.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
-}
-
-// ProviderType names the protocol of a model API.
-// +kubebuilder:validation:Enum=anthropic;openai
-type ProviderType string
-
-// The values of ProviderType.
-const (
-	ProviderAnthropic ProviderType = "anthropic"
-	ProviderOpenAI    ProviderType = "openai"
-)
-
-// ProviderKey is the key of a provider's Secret that holds its API key.
-const ProviderKey = "apiKey"
-
-// Provider is a model API. Only the broker reads its key.
-type Provider struct {
-	// Name identifies the provider within the Bridge.
-	Name Name `json:"name"`
-
-	// Type is the protocol that the API speaks.
-	Type ProviderType `json:"type"`
-
-	// SecretRef names the Secret with the key "apiKey".
-	SecretRef SecretReference `json:"secretRef"`
-
-	// BaseURL replaces the vendor's own API address.
-	// +optional
-	BaseURL URL `json:"baseURL,omitempty"`
 }
 
 // Approvals sets how tools are approved in chat.

@@ -22,11 +22,9 @@ type ChannelBindingSpec struct {
 
 	// Engine is the coding agent in this chat.
 	// +optional
-	Engine Engine `json:"engine,omitempty"`
+	Engine Name `json:"engine,omitempty"`
 
-	// Model is the model in this chat.
-	// +optional
-	Model Model `json:"model,omitempty"`
+	Choices `json:",inline"`
 
 	// SystemPrompt replaces the Bridge's in this chat.
 	// +kubebuilder:validation:MaxLength=32000
@@ -59,7 +57,7 @@ type ChannelBindingStatus struct {
 
 	// Engine is the engine in effect.
 	// +optional
-	Engine Engine `json:"engine,omitempty"`
+	Engine Name `json:"engine,omitempty"`
 
 	// LastActivity is when a message was last accepted here, to the minute.
 	// +optional

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Name is the name of a platform or provider within its Bridge.
+// Name is the name of a platform, provider, engine or server within its Bridge.
 // +kubebuilder:validation:MaxLength=63
 // +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="a name has lowercase letters, digits and inner dashes"
 type Name string
@@ -26,7 +26,7 @@ type Model string
 
 // URL is the address of an HTTP API.
 // +kubebuilder:validation:MaxLength=2048
-// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHostname() != ” && !self.matches('[@?#]')",message="must be an http:// or https:// address without credentials, query or fragment"
+// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && size(url(self).getHostname()) > 0 && !self.matches('[@?#]')",message="must be an http:// or https:// address without credentials, query or fragment"
 type URL string
 
 // Duration is a length of time, such as 90s, 15m or 1h30m.

@@ -42,16 +42,23 @@ type ConversationStatus struct {
 	// +optional
 	LastActive metav1.Time `json:"lastActive,omitzero"`
 
-	// Epoch is the Turn of the last /new. Sessions from before it are not resumed.
+	// Epoch is the last Turn that began a new session or went back to an old one. The volume's record
+	// of sessions holds only within its epoch.
 	// +optional
 	Epoch string `json:"epoch,omitempty"`
 
-	// Sessions are the engines' sessions in this epoch. The volume has them too.
-	// +listType=map
-	// +listMapKey=engine
-	// +kubebuilder:validation:MaxItems=32
+	// Sessions are the latest sessions, oldest first. Each engine has at most one that has not ended,
+	// which the volume has too.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
 	// +optional
 	Sessions []Session `json:"sessions,omitempty"`
+
+	// Overrides are the settings made in chat.
+	// +listType=map
+	// +listMapKey=setting
+	// +optional
+	Overrides []Override `json:"overrides,omitempty"`
 
 	// Grants are the latest "Allow for session" decisions in this epoch.
 	// +listType=atomic
@@ -63,14 +70,41 @@ type ConversationStatus struct {
 // MaxGrants is how many grants a conversation keeps. The oldest goes first, and is asked for again.
 const MaxGrants = 200
 
-// Session is an engine's session.
-type Session struct {
+// MaxSessions is how many sessions a conversation remembers.
+const MaxSessions = 100
+
+// SessionReference names an engine's session.
+type SessionReference struct {
 	// Engine is the engine that owns the session.
-	Engine string `json:"engine"`
+	Engine Name `json:"engine"`
 
 	// ID is the engine's id for it.
 	// +kubebuilder:validation:MaxLength=256
 	ID string `json:"id"`
+}
+
+// Session is one of a conversation's sessions.
+type Session struct {
+	SessionReference `json:",inline"`
+
+	// Ended is true once another has taken its place. Its resume line brings it back.
+	// +optional
+	Ended bool `json:"ended,omitempty"`
+}
+
+// Override is a setting made in chat.
+type Override struct {
+	// Setting is the command that made it.
+	// +kubebuilder:validation:Enum=agent;provider;model;mode;reasoning
+	Setting string `json:"setting"`
+
+	// Value is what was chosen.
+	// +kubebuilder:validation:MaxLength=256
+	Value string `json:"value"`
+
+	// Replaced is what the specs said then. The override lapses when they say something else.
+	// +optional
+	Replaced string `json:"replaced,omitempty"`
 }
 
 // Grant lets one kind of request run without asking, in one user's turns.

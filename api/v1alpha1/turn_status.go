@@ -1,9 +1,13 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"strings"
 
-// TurnStatus has two writers. The Conversation reconciler sets waiting, run, stop, decisions and
-// conclusion; delivery sets approval, receipts and result. Conditions are derived from both.
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// TurnStatus has two writers. The Conversation reconciler sets waiting, run, steer, stop, decisions
+// and conclusion; delivery sets approval, receipts and result. Conditions are derived from both.
 type TurnStatus struct {
 	Observed `json:",inline"`
 
@@ -14,6 +18,10 @@ type TurnStatus struct {
 	// Run is set before the prompt is sent to a pod. The Turn then never goes to another.
 	// +optional
 	Run *Run `json:"run,omitempty"`
+
+	// Steer is set before the prompt is offered to a running Turn, and unset if that did not take it.
+	// +optional
+	Steer *Steer `json:"steer,omitempty"`
 
 	// Stop is set when someone has asked to stop the run.
 	// +optional
@@ -67,6 +75,15 @@ type Waiting struct {
 // ReasonStarting is the reason of a wait in which nothing is known to be wrong.
 const ReasonStarting = "Starting"
 
+// Steer names the run that a prompt is offered to.
+type Steer struct {
+	// Pod runs it.
+	Pod string `json:"pod"`
+
+	// Into is the UID of its Turn.
+	Into string `json:"into"`
+}
+
 // Stop is a request to stop a run.
 type Stop struct {
 	// By is who asked.
@@ -86,6 +103,20 @@ type Run struct {
 
 	// Timeout is how long it may run.
 	Timeout Duration `json:"timeout"`
+
+	// Engine runs it.
+	Engine Name `json:"engine"`
+
+	// Provider serves its model.
+	// +optional
+	Provider Name `json:"provider,omitempty"`
+
+	// Model is unset where the engine chose.
+	// +optional
+	Model Model `json:"model,omitempty"`
+
+	// Mode is the mode that it began in.
+	Mode Mode `json:"mode"`
 }
 
 // RecordedDecision is a verdict that took effect.
@@ -124,13 +155,28 @@ type Conclusion struct {
 	Message string `json:"message,omitempty"`
 }
 
-// Approval is a request to run a tool.
+// RequestKind is what an agent asks of a person.
+// +kubebuilder:validation:Enum=Tool;Plan;Question
+type RequestKind string
+
+// The values of RequestKind.
+const (
+	RequestTool     RequestKind = "Tool"
+	RequestPlan     RequestKind = "Plan"
+	RequestQuestion RequestKind = "Question"
+)
+
+// Approval is a request to run a tool, approve a plan or answer a question.
 type Approval struct {
+	// Kind is what is asked.
+	Kind RequestKind `json:"kind"`
+
 	// Number counts requests within the Turn.
 	Number int32 `json:"number"`
 
 	// Tool is the tool's name.
-	Tool string `json:"tool"`
+	// +optional
+	Tool string `json:"tool,omitempty"`
 
 	// Grant is the key that "Allow for session" would store. Empty if that is not on offer.
 	// +kubebuilder:validation:MaxLength=64
@@ -227,6 +273,17 @@ type Usage struct {
 	// CostMicroUSD is the cost in millionths of a US dollar.
 	// +optional
 	CostMicroUSD int64 `json:"costMicroUSD,omitempty"`
+}
+
+// Runs reports whether the Turn is work for an engine.
+func (t *Turn) Runs() bool { return t.Spec.Prompt != "" || t.Spec.Collect != "" }
+
+// Subject names what a request is about, for a sentence.
+func (a *Approval) Subject() string {
+	if a.Kind == RequestTool {
+		return a.Tool
+	}
+	return "a " + strings.ToLower(string(a.Kind))
 }
 
 // Finished reports whether the Turn has left its conversation's queue.

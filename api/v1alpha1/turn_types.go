@@ -3,7 +3,7 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // TurnSpec is one accepted prompt, command or decision.
-// +kubebuilder:validation:XValidation:rule="[has(self.prompt), has(self.command), has(self.decision)].exists_one(x, x)",message="a Turn has exactly one of prompt, command and decision"
+// +kubebuilder:validation:XValidation:rule="[has(self.prompt), has(self.command), has(self.decision), has(self.collect)].exists_one(x, x)",message="a Turn has exactly one of prompt, command, decision and collect"
 // +kubebuilder:validation:XValidation:rule="self.conversation == oldSelf.conversation && self.source == oldSelf.source && self.receivedAt == oldSelf.receivedAt",message="a Turn's conversation, source and time cannot change"
 // +kubebuilder:validation:XValidation:rule="has(self.prompt) == has(oldSelf.prompt) && (!has(self.prompt) || oldSelf.prompt.startsWith(self.prompt))",message="a prompt cannot change; it is only cut to an excerpt when the Turn has finished"
 type TurnSpec struct {
@@ -28,6 +28,15 @@ type TurnSpec struct {
 	// +kubebuilder:validation:MaxLength=64000
 	// +optional
 	Context string `json:"context,omitempty"`
+
+	// Session is the session to continue, if the message named one or replied to one of its answers.
+	// +optional
+	Session *SessionReference `json:"session,omitempty"`
+
+	// Collect is the pod whose engine has begun something by itself, which this Turn takes to the chat.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Collect string `json:"collect,omitempty"`
 
 	// Command is an order to Parley itself.
 	// +optional
@@ -76,17 +85,22 @@ type Sender struct {
 // Command is an order to Parley itself.
 type Command struct {
 	// Name is the command, without its slash.
-	// +kubebuilder:validation:Enum=start;help;status;new;stop
+	// +kubebuilder:validation:Enum=start;help;status;new;stop;agent;provider;model;mode;reasoning;resume;steer
 	Name string `json:"name"`
 
-	// Target is the Turn to stop, fixed when the command arrived.
+	// Argument is what followed the command.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Argument string `json:"argument,omitempty"`
+
+	// Target is the Turn to stop or to steer with, fixed when the command arrived.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	Target string `json:"target,omitempty"`
 }
 
 // Verdict is an answer to an approval request.
-// +kubebuilder:validation:Enum=Allow;AllowForSession;Deny;Expired;Undeliverable
+// +kubebuilder:validation:Enum=Allow;AllowForSession;Deny;Answer;Expired;Undeliverable
 type Verdict string
 
 // The values of Verdict. The manager itself gives the last two, which deny.
@@ -94,11 +108,12 @@ const (
 	VerdictAllow           Verdict = "Allow"
 	VerdictAllowForSession Verdict = "AllowForSession"
 	VerdictDeny            Verdict = "Deny"
+	VerdictAnswer          Verdict = "Answer"
 	VerdictExpired         Verdict = "Expired"
 	VerdictUndeliverable   Verdict = "Undeliverable"
 )
 
-// MaxReasonCharacters bounds the reason for a denial.
+// MaxReasonCharacters bounds the reason for a denial, and an answer.
 const MaxReasonCharacters = 4096
 
 // Decision answers one approval request of one Turn.
@@ -119,7 +134,7 @@ type Ruling struct {
 	// Verdict is the answer.
 	Verdict Verdict `json:"verdict"`
 
-	// Reason is passed to the agent with a denial.
+	// Reason is passed to the agent with a denial, or is the answer to a question.
 	// +kubebuilder:validation:MaxLength=4096
 	// +optional
 	Reason string `json:"reason,omitempty"`

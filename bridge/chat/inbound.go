@@ -60,6 +60,8 @@ type Message struct {
 	Addressed bool
 	// ReplyTo is the id of the message that this one replies to.
 	ReplyTo string
+	// Quoted is the text of that message, where the platform sends it along.
+	Quoted string
 	// Unsupported names content that came with the message and cannot be passed on, such as "photo".
 	Unsupported string
 }

@@ -1,6 +1,9 @@
 package command
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Choice is one of the things that a button or a typed answer can ask for.
 type Choice string
@@ -10,14 +13,15 @@ const (
 	Allow           Choice = "allow"
 	AllowForSession Choice = "session"
 	Deny            Choice = "deny"
+	Pick            Choice = "pick"
+	SteerTurn       Choice = "steer"
 	StopTurn        Choice = "stop"
 )
 
 // ParseAnswer reads text that was sent while an approval request waited: 1, 2, or 3 with an optional
 // reason. A reply to the request itself always answers it, and is a denial's reason unless it is a yes.
 func ParseAnswer(text string, repliesToRequest bool) (choice Choice, reason string, ok bool) {
-	word, rest := firstWord(text)
-	word = strings.TrimRight(word, ".,:!)。")
+	word, rest := firstAnswerWord(text)
 	switch {
 	case word == "1" && rest == "":
 		return Allow, "", true
@@ -27,9 +31,30 @@ func ParseAnswer(text string, repliesToRequest bool) (choice Choice, reason stri
 		return Deny, rest, true
 	case !repliesToRequest:
 		return "", "", false
-	case rest == "" && (word == "allow" || word == "yes" || word == "y" || word == "ok"):
+	case rest == "" && isYes(word):
 		return Allow, "", true
 	default:
 		return Deny, strings.TrimSpace(text), true
 	}
+}
+
+// ParsePlanAnswer reads text that was sent while a plan waited. All but an approval is feedback.
+func ParsePlanAnswer(text string) (choice Choice, feedback string) {
+	switch word, rest := firstAnswerWord(text); {
+	case rest == "" && (word == "1" || isYes(word)):
+		return Allow, ""
+	case rest == "" && word == "2":
+		return Deny, ""
+	default:
+		return Deny, strings.TrimSpace(text)
+	}
+}
+
+func firstAnswerWord(text string) (word, rest string) {
+	word, rest = firstWord(text)
+	return strings.TrimRight(word, ".,:!)。"), rest
+}
+
+func isYes(word string) bool {
+	return slices.Contains([]string{"allow", "approve", "yes", "y", "ok"}, word)
 }

@@ -11,27 +11,36 @@ type Press struct {
 	Choice Choice
 	// Turn is the UID of the Turn.
 	Turn string
-	// Approval is the request's number, or zero for StopTurn.
+	// Approval is the request's number, or zero for StopTurn and SteerTurn.
 	Approval int32
+	// Option is the number of what Pick picks.
+	Option int
 }
 
 // Data encodes the press for a chat.Button.
-func (p Press) Data() string { return fmt.Sprintf("%s:%s:%d", p.Choice, p.Turn, p.Approval) }
+func (p Press) Data() string {
+	data := fmt.Sprintf("%s:%s:%d", p.Choice, p.Turn, p.Approval)
+	if p.Choice == Pick {
+		data += ":" + strconv.Itoa(p.Option)
+	}
+	return data
+}
 
 // ParsePress decodes a button's data, which the presser's client can forge.
 func ParsePress(data string) (Press, bool) {
-	fields := strings.SplitN(data, ":", 3)
-	if len(fields) != 3 {
-		return Press{}, false
-	}
-	number, err := strconv.ParseInt(fields[2], 10, 32)
-	press := Press{Choice: Choice(fields[0]), Turn: fields[1], Approval: int32(number)}
+	fields := append(strings.SplitN(data, ":", 4), "", "", "")
+	// A number that does not parse makes Data differ from what was given.
+	approval, _ := strconv.ParseInt(fields[2], 10, 32)
+	option, _ := strconv.Atoi(fields[3])
+	press := Press{Choice: Choice(fields[0]), Turn: fields[1], Approval: int32(approval), Option: option}
+	var valid bool
 	switch press.Choice {
 	case Allow, AllowForSession, Deny:
-		return press, err == nil && number > 0
-	case StopTurn:
-		return press, err == nil && number == 0
-	default:
-		return Press{}, false
+		valid = approval > 0
+	case Pick:
+		valid = approval > 0 && option > 0
+	case StopTurn, SteerTurn:
+		valid = approval == 0
 	}
+	return press, valid && press.Data() == data
 }

@@ -18,6 +18,16 @@ const (
 	Status = "status"
 	New    = "new"
 	Stop   = "stop"
+
+	Agent     = "agent"
+	Provider  = "provider"
+	Model     = "model"
+	Mode      = "mode"
+	Reasoning = "reasoning"
+
+	// Resume and Steer are not typed: they come from a pasted resume line and from a button.
+	Resume = "resume"
+	Steer  = "steer"
 )
 
 // Menu lists the commands in the order in which they are offered.
@@ -25,9 +35,17 @@ var Menu = []chat.Command{
 	{Name: New, Description: "Start a new session; the files stay"},
 	{Name: Stop, Description: "Stop the running turn"},
 	{Name: Status, Description: "Show what is running, and the settings"},
+	{Name: Agent, Description: "Show or choose the engine"},
+	{Name: Provider, Description: "Show or choose the model's provider"},
+	{Name: Model, Description: "Show or choose the model"},
+	{Name: Mode, Description: "Show or choose the mode: ask, code or plan"},
+	{Name: Reasoning, Description: "Show or choose the model's effort"},
 	{Name: Help, Description: "Show how to use this bot"},
 	{Name: Start, Description: "Say hello"},
 }
+
+// Settings are the commands that show a setting, or change it if given a value.
+var Settings = []string{Agent, Provider, Model, Mode, Reasoning}
 
 // Parse returns the command that text begins with, and what follows it. Text that only looks like
 // one, such as a path, has no name.

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,8 +14,36 @@ import (
 
 const labelCharacters = 200
 
-// Request shows exactly what a tool will do. It is the part of the message that stays after the decision.
+// maxButtons is what every platform fits under a message. Further options are chosen by number.
+const maxButtons = 5
+
+// Request shows what is asked. It is the part of the message that stays after the decision.
 func Request(approval *wire.Approval) markdown.Document {
+	switch approval.GetKind() {
+	case wire.Approval_KIND_PLAN:
+		return append(markdown.Document{markdown.Paragraph(markdown.Bold("The agent's plan"))}, markdown.Parse(approval.GetQuestion().GetText())...)
+	case wire.Approval_KIND_QUESTION:
+		return question(approval.GetQuestion())
+	default:
+		return tool(approval)
+	}
+}
+
+func question(asked *wire.Question) markdown.Document {
+	doc := markdown.Parse(asked.GetText())
+	for i, option := range asked.GetOptions() {
+		line := markdown.Paragraph(markdown.Text(strconv.Itoa(i+1)+". "), markdown.Bold(option.GetLabel()))
+		if option.GetDescription() != "" {
+			line.Spans = append(line.Spans, markdown.Text(": "+option.GetDescription()))
+		}
+		line.Tight = i > 0
+		doc = append(doc, line)
+	}
+	return doc
+}
+
+// tool shows exactly what a tool will do.
+func tool(approval *wire.Approval) markdown.Document {
 	doc := markdown.Document{markdown.Paragraph(markdown.Bold("Allow "), markdown.Code(label(approval.GetTool())), markdown.Bold("?"))}
 	for _, detail := range approval.GetDetails() {
 		doc = append(doc, markdown.Line(markdown.Text(label(detail.GetLabel())+":")))
@@ -30,24 +59,45 @@ func Request(approval *wire.Approval) markdown.Document {
 
 // Instructions says how to answer a request, and what each answer means.
 func Instructions(approval *wire.Approval, timeout time.Duration) markdown.Block {
-	text := "Or reply 1 to allow, 3 to deny, or with a reason to deny."
-	if approval.GetScope() != "" {
-		text = "For the session covers " + label(approval.GetScope()) +
+	var text string
+	switch asked := approval.GetQuestion(); {
+	case approval.GetKind() == wire.Approval_KIND_PLAN:
+		text = "Or reply 1 to approve, or with what should change."
+	case asked.GetMultiple():
+		text = "Reply with one or more numbers, such as 1, 2, or in your own words."
+	case len(asked.GetOptions()) > 0:
+		text = "Or reply with a number, or in your own words."
+	case approval.GetKind() == wire.Approval_KIND_QUESTION:
+		text = "Reply with your answer, which goes to the agent."
+	case approval.GetScope() != "":
+		text = "“Allow for session” covers " + label(approval.GetScope()) +
 			". You can also reply 1 to allow, 2 for the session, 3 to deny, or with a reason to deny."
+	default:
+		text = "Or reply 1 to allow, 3 to deny, or with a reason to deny."
 	}
 	return markdown.Paragraph(markdown.Italic(text + " Expires in " + Duration(timeout) + "."))
 }
 
 // ApprovalButtons decide a request of the Turn with that UID.
 func ApprovalButtons(turn string, approval *wire.Approval) []chat.Button {
-	button := func(label string, choice command.Choice) chat.Button {
-		return chat.Button{Label: label, Data: command.Press{Choice: choice, Turn: turn, Approval: int32(approval.GetId())}.Data()}
+	button := func(label string, choice command.Choice, option int) chat.Button {
+		return chat.Button{Label: label, Data: command.Press{Choice: choice, Turn: turn, Approval: int32(approval.GetId()), Option: option}.Data()}
 	}
-	buttons := []chat.Button{button("Allow", command.Allow)}
-	if approval.GetScope() != "" {
-		buttons = append(buttons, button("Allow for session", command.AllowForSession))
+	switch {
+	case approval.GetKind() == wire.Approval_KIND_PLAN:
+		return []chat.Button{button("Approve", command.Allow, 0), button("Keep planning", command.Deny, 0)}
+	case approval.GetKind() == wire.Approval_KIND_QUESTION:
+		var buttons []chat.Button
+		options := approval.GetQuestion().GetOptions()
+		for i, option := range options[:min(len(options), maxButtons)] {
+			buttons = append(buttons, button(excerpt.Line(strconv.Itoa(i+1)+". "+option.GetLabel(), 30), command.Pick, i+1))
+		}
+		return buttons
+	case approval.GetScope() != "":
+		return []chat.Button{button("Allow", command.Allow, 0), button("Allow for session", command.AllowForSession, 0), button("Deny", command.Deny, 0)}
+	default:
+		return []chat.Button{button("Allow", command.Allow, 0), button("Deny", command.Deny, 0)}
 	}
-	return append(buttons, button("Deny", command.Deny))
 }
 
 func label(text string) string { return markdown.Exact(excerpt.Line(text, labelCharacters)) }

@@ -41,9 +41,12 @@ var todoMarks = map[wire.Todo_State]string{
 	wire.Todo_STATE_DONE:    "☑",
 }
 
-// Headline is the first line of a progress message.
-func Headline(state string, elapsed time.Duration) markdown.Block {
-	return markdown.Paragraph(markdown.Bold(state), markdown.Text(" · "+elapsed.Truncate(time.Second).String()))
+// Headline is the first line of a progress message, with the time that has passed if since is set.
+func Headline(state string, since time.Time) markdown.Block {
+	if since.IsZero() {
+		return markdown.Paragraph(markdown.Bold(state))
+	}
+	return markdown.Paragraph(markdown.Bold(state), markdown.Text(" · "+Duration(max(0, time.Since(since)))))
 }
 
 // Remark is a line under the headline that explains a delay.
@@ -85,7 +88,11 @@ func todoLines(todos []*wire.Todo) markdown.Document {
 	return doc
 }
 
-// StopButton stops the Turn with that UID.
-func StopButton(turn string) chat.Button {
-	return chat.Button{Label: "Stop", Data: command.Press{Choice: command.StopTurn, Turn: turn}.Data()}
+// Buttons go under the progress message of the Turn with that UID.
+func Buttons(turn string, queued bool) []chat.Button {
+	stop := command.Press{Choice: command.StopTurn, Turn: turn}.Data()
+	if !queued {
+		return []chat.Button{{Label: "Stop", Data: stop}}
+	}
+	return []chat.Button{{Label: "Steer", Data: command.Press{Choice: command.SteerTurn, Turn: turn}.Data()}, {Label: "Cancel", Data: stop}}
 }

@@ -92,7 +92,7 @@ func todo(text string) *wire.Todos { return &wire.Todos{Items: []*wire.Todo{{Tex
 
 // pose opens a request without waiting for its decision.
 func pose(r *run, request *wire.Approval) chan engine.Decision {
-	q := &question{request: boundedApproval(request), decision: make(chan engine.Decision, 1)}
+	q := &pending{request: boundedApproval(request), decision: make(chan engine.Decision, 1)}
 	r.record(nil, func() { r.ask(q) })
 	return q.decision
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/recorder"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/command"
 	"github.com/parley-operator/parley/controllers/bots"
 	"github.com/parley-operator/parley/controllers/kube"
 	"github.com/parley-operator/parley/controllers/settings"
@@ -66,10 +67,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, binding *v1alpha1.ChannelBin
 	if err != nil {
 		return reconcile.Result{}, err
 	}
+	chat, err := lookup.Conversation(ctx, binding.Place())
+	if err != nil {
+		return reconcile.Result{}, err
+	}
 
 	before := binding.DeepCopy()
 	if bridge != nil {
-		binding.Status.Engine = settings.Resolve(bridge, binding).Engine.Value
+		binding.Status.Engine = v1alpha1.Name(settings.Resolve(bridge, binding, settings.Overrides{Chat: chat.Status.Overrides}).Value(command.Agent))
 	}
 	state := stateOf(binding, governing, bridge, active)
 	news := kube.Observe(&binding.Status.Observed, binding.Generation, state)
@@ -95,6 +100,9 @@ func stateOf(binding, governing *v1alpha1.ChannelBinding, bridge *v1alpha1.Bridg
 	}
 	if governing.Name != binding.Name {
 		return stalled("Duplicate", fmt.Sprintf("the older ChannelBinding %q binds this chat", governing.Name))
+	}
+	if fault := settings.Resolve(bridge, binding, settings.Overrides{}).Fault; fault != "" {
+		return stalled("InvalidSettings", fault)
 	}
 	if suspender := settings.Suspender(bridge, platform, binding); suspender != "" {
 		return kube.State{Health: kube.Paused, Reason: "Suspended", Message: suspender + " is suspended"}

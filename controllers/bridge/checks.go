@@ -95,7 +95,7 @@ func checkHost(apiURL v1alpha1.URL, allowed []string) *kube.State {
 
 func checkProviders(bridge *v1alpha1.Bridge, secrets secrets) kube.State {
 	for _, provider := range bridge.Spec.Providers {
-		if _, fault := secrets.value(provider.SecretRef, v1alpha1.ProviderKey); fault != nil {
+		if _, fault := secrets.value(provider.SecretRef, v1alpha1.ProviderKey); fault != nil && provider.SecretRef.Name != "" {
 			fault.Message = fmt.Sprintf("provider %s: %s", provider.Name, fault.Message)
 			return *fault
 		}

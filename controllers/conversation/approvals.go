@@ -35,7 +35,22 @@ func (p *pass) decide(ctx context.Context, turn *v1alpha1.Turn) error {
 	case source.SentAt != nil && source.SentAt.Add(clockSkew).Before(pending.PostedAt.Time):
 		return refuse("You wrote this before the request was shown, so it had no effect. Answer again if you meant it.")
 	}
+	return p.accept(ctx, turn, target)
+}
 
+// accept gives a decision its effect.
+func (p *pass) accept(ctx context.Context, turn, target *v1alpha1.Turn) error {
+	decision, source, pending := *turn.Spec.Decision, turn.Spec.Source, target.Status.Approval
+	var answer string
+	if pending.Kind == v1alpha1.RequestPlan && decision.Verdict != v1alpha1.VerdictDeny {
+		if !p.leavePlanMode() {
+			answer = "This chat may only plan, so the plan will not be carried out here."
+			decision.Verdict, decision.Reason = v1alpha1.VerdictDeny, "The plan is accepted, but nothing may be changed in this conversation. End the turn."
+		}
+		if err := p.writeStatus(ctx); err != nil {
+			return err
+		}
+	}
 	recorded := v1alpha1.RecordedDecision{Ruling: decision.Ruling, By: &source.Sender, Turn: turn.Name}
 	grant := v1alpha1.Grant{User: target.Spec.Source.Sender.ID.String(), Key: pending.Grant}
 	if err := p.record(ctx, target, recorded); err != nil {
@@ -47,7 +62,7 @@ func (p *pass) decide(ctx context.Context, turn *v1alpha1.Turn) error {
 			return err
 		}
 	}
-	return p.conclude(ctx, turn, v1alpha1.OutcomeAnswered, "")
+	return p.conclude(ctx, turn, v1alpha1.OutcomeAnswered, answer)
 }
 
 // settleApproval denies a request that nobody can decide any more.

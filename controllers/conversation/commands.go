@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +14,6 @@ import (
 	"github.com/parley-operator/parley/bridge/command"
 	"github.com/parley-operator/parley/bridge/reply"
 	"github.com/parley-operator/parley/controllers/kube"
-	"github.com/parley-operator/parley/controllers/settings"
 )
 
 // serveAtOnce serves the commands and decisions that do not wait in the queue.
@@ -35,26 +35,55 @@ func (p *pass) serveAtOnce(ctx context.Context) error {
 }
 
 func (p *pass) serveCommand(ctx context.Context, turn *v1alpha1.Turn) error {
-	target := p.queue.Named(turn.Spec.Command.Target)
-	if target != nil && target.Open() {
+	name, target := turn.Spec.Command.Name, p.queue.Named(turn.Spec.Command.Target)
+	if name == command.Steer {
+		return p.steer(ctx, turn, target)
+	}
+	if target != nil && target.Open() && target.Status.Steer == nil {
 		if err := p.stop(ctx, target, turn.Spec.Source.Sender); err != nil {
 			return err
 		}
 	}
 	var answer string
-	switch turn.Spec.Command.Name {
-	case command.New:
-		// The rest of it waits in the queue, so that no earlier run can write its session back.
+	switch {
+	case kube.Waits(turn):
+		// So does the rest of /new, so that no earlier run can write its session back.
 		return nil
-	case command.Stop:
+	case name == command.Stop:
 		// A turn that was stopped says so itself.
 		if target == nil && turn.Spec.Source.Message != "" {
 			answer = "Nothing is running."
 		}
-	case command.Status:
+	case name == command.Status:
 		answer = p.describe()
+	case slices.Contains(command.Settings, name) && p.bridge != nil:
+		answer = describeSetting(p.settings(), name) + "\n" + offer(p.settings(), name)
 	default:
 		answer = help()
+	}
+	return p.conclude(ctx, turn, v1alpha1.OutcomeAnswered, answer)
+}
+
+// serveInTurn serves a command that has reached the head of the queue. The change is stored before the
+// reply promises it.
+func (p *pass) serveInTurn(ctx context.Context, turn *v1alpha1.Turn) error {
+	var answer string
+	var ok bool
+	switch c := turn.Spec.Command; c.Name {
+	case command.New:
+		p.beginEpoch(turn)
+		p.endSessions(func(v1alpha1.Session) bool { return true })
+		answer, ok = "New session. The agent has forgotten what was said; the files are still there.", true
+	case command.Resume:
+		answer, ok = p.resume(turn)
+	default:
+		answer, ok = p.choose(c.Name, c.Argument)
+	}
+	if !ok {
+		return p.conclude(ctx, turn, v1alpha1.OutcomeRefused, answer)
+	}
+	if err := p.writeStatus(ctx); err != nil {
+		return err
 	}
 	return p.conclude(ctx, turn, v1alpha1.OutcomeAnswered, answer)
 }
@@ -70,16 +99,6 @@ func (p *pass) stop(ctx context.Context, target *v1alpha1.Turn, by v1alpha1.Send
 		return err
 	}
 	return p.instructPod(ctx)
-}
-
-// startAfresh serves /new at the head of the queue. The epoch is stored before the reply promises it.
-func (p *pass) startAfresh(ctx context.Context, turn *v1alpha1.Turn) error {
-	status := &p.conversation.Status
-	status.Epoch, status.Sessions, status.Grants = turn.Name, nil, nil
-	if err := p.writeStatus(ctx); err != nil {
-		return err
-	}
-	return p.conclude(ctx, turn, v1alpha1.OutcomeAnswered, "New session. The agent has forgotten what was said; the files are still there.")
 }
 
 func help() string {
@@ -101,15 +120,11 @@ func (p *pass) describe() string {
 		lines = append(lines, fmt.Sprintf("Queued: %d", behind))
 	}
 	if p.bridge != nil {
-		resolved := settings.Resolve(p.bridge, p.binding)
-		model := string(resolved.Model.Source)
-		if resolved.Model.Value != "" {
-			model = fmt.Sprintf("%s, from %s", resolved.Model.Value, resolved.Model.Source)
+		resolved := p.settings()
+		for _, setting := range command.Settings {
+			lines = append(lines, describeSetting(resolved, setting))
 		}
-		lines = append(lines,
-			fmt.Sprintf("Engine: %s, from %s", resolved.Engine.Value, resolved.Engine.Source),
-			"Model: "+model,
-			"Session: "+cmp.Or(p.session(resolved.Engine.Value), "none yet"))
+		lines = append(lines, "Session: "+cmp.Or(p.session(resolved.Value(command.Agent)), "none yet"))
 	}
 	return strings.Join(append(lines, "Conversation: "+p.conversation.Name), "\n")
 }
@@ -117,7 +132,7 @@ func (p *pass) describe() string {
 func (p *pass) activity() string {
 	switch current, held := p.queue.Current(), p.hold(); {
 	case current != nil && current.PendingApproval() != nil:
-		return "waiting for approval of " + current.Status.Approval.Tool
+		return "waiting for a decision on " + current.Status.Approval.Subject()
 	case current != nil && current.Status.Run != nil:
 		return "working for " + reply.Duration(time.Since(current.Status.Run.StartedAt.Time))
 	case current != nil && current.Status.Waiting != nil:

@@ -34,7 +34,9 @@ type pass struct {
 	queue   kube.Queue
 	bridge  *v1alpha1.Bridge
 	binding *v1alpha1.ChannelBinding
-	lease   *coordinationv1.Lease
+	// inherited are the overrides of the chat that this Conversation is a thread of.
+	inherited []v1alpha1.Override
+	lease     *coordinationv1.Lease
 
 	claim *corev1.PersistentVolumeClaim
 	job   *batchv1.Job
@@ -78,6 +80,14 @@ func (p *pass) observe(ctx context.Context) (err error) {
 	}
 	if p.binding, err = p.lookup.Binding(ctx, conversation.Spec.Place); err != nil {
 		return err
+	}
+	if place := conversation.Spec.Place; place.Thread != "" {
+		place.Thread = ""
+		chat, err := p.lookup.Conversation(ctx, place)
+		if err != nil {
+			return err
+		}
+		p.inherited = chat.Status.Overrides
 	}
 	if p.lease, err = kube.Find[coordinationv1.Lease](ctx, p.Client, conversation.Namespace, conversation.Name); err != nil {
 		return err

@@ -50,11 +50,11 @@ func (p *pass) hold() *v1alpha1.Explanation {
 // advanceQueue starts the Turn at the head of the queue, or says what it waits for.
 func (p *pass) advanceQueue(ctx context.Context) error {
 	head := p.queue.Head()
-	if head == nil || !head.Open() || head.Status.Run != nil {
+	if head == nil || !head.Open() || head.Status.Run != nil || head.Status.Steer != nil {
 		return nil
 	}
-	if head.Spec.Command != nil {
-		return p.startAfresh(ctx, head)
+	if collect := head.Spec.Collect; collect != "" && (p.pod == nil || p.pod.Name != collect || p.hold() != nil) {
+		return p.conclude(ctx, head, v1alpha1.OutcomeStopped, "")
 	}
 	if held := p.hold(); held != nil {
 		if p.passed(head.Spec.ReceivedAt.Add(holdTimeout)) {
@@ -62,7 +62,25 @@ func (p *pass) advanceQueue(ctx context.Context) error {
 		}
 		return p.setWaiting(ctx, head, &v1alpha1.Waiting{Explanation: *held})
 	}
+	if head.Spec.Command != nil {
+		return p.serveInTurn(ctx, head)
+	}
+	if head.Spec.Session != nil {
+		if refusal, ok := p.resume(head); !ok {
+			return p.conclude(ctx, head, v1alpha1.OutcomeRefused, refusal)
+		}
+		if err := p.writeStatus(ctx); err != nil {
+			return err
+		}
+	}
+	if fault := p.settings().Fault; fault != "" {
+		return p.failStart(ctx, head, "This chat's settings are wrong: "+fault+".")
+	}
+	return p.start(ctx, head)
+}
 
+// start gives a Turn to the pod, if there is one to give it to.
+func (p *pass) start(ctx context.Context, head *v1alpha1.Turn) error {
 	obstacle, err := p.provide(ctx, head)
 	if err != nil {
 		return err

@@ -57,6 +57,11 @@ type clocks struct {
 	watchedSince time.Time
 	idleSince    time.Time
 	silentSince  time.Time
+
+	// collected names the last Turn made for an engine's own output, and unprompted counts those since
+	// a person last wrote.
+	collected  string
+	unprompted int
 }
 
 // SetupWithManager registers the reconciler.
@@ -114,7 +119,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		p.serveAtOnce,
 		p.settleApproval,
 		p.superviseRun,
+		p.settleSteers,
 		p.retireJob,
+		p.collect,
 		p.advanceQueue,
 		p.holdLease,
 		p.instructPod,

@@ -7,15 +7,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/command"
 	"github.com/parley-operator/parley/bridge/reply"
 	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/controllers/gateway"
 	"github.com/parley-operator/parley/controllers/kube"
 	"github.com/parley-operator/parley/controllers/pod"
-	"github.com/parley-operator/parley/controllers/settings"
 )
 
 const (
@@ -27,9 +27,17 @@ const (
 
 // dispatch marks a Turn as running on the pod. The write is guarded, so it happens at most once.
 func (p *pass) dispatch(ctx context.Context, turn *v1alpha1.Turn) error {
+	resolved := p.settings()
+	if turn.Spec.Prompt != "" {
+		p.clocks.unprompted = 0
+	}
 	err := kube.UpdateTurn(ctx, p.Client, turn, func(status *v1alpha1.TurnStatus) {
 		status.Waiting = nil
-		status.Run = &v1alpha1.Run{Pod: p.pod.Name, StartedAt: metav1.NowMicro(), Timeout: p.bridge.Spec.Limits.TurnDuration}
+		status.Run = &v1alpha1.Run{
+			Pod: p.pod.Name, StartedAt: metav1.NowMicro(), Timeout: p.bridge.Spec.Limits.TurnDuration,
+			Engine: v1alpha1.Name(resolved.Value(command.Agent)), Provider: v1alpha1.Name(resolved.Value(command.Provider)),
+			Model: v1alpha1.Model(resolved.Value(command.Model)), Mode: v1alpha1.Mode(resolved.Value(command.Mode)),
+		}
 	})
 	if err != nil {
 		return err
@@ -46,14 +54,14 @@ func deadline(turn *v1alpha1.Turn) time.Time {
 	return turn.Status.Run.StartedAt.Add(turn.Status.Run.Timeout.Value())
 }
 
-// runner returns the pod that a Turn was given to, and its link. A pod whose Job was deleted may still
-// be finishing it.
-func (p *pass) runner(turn *v1alpha1.Turn) (*corev1.Pod, *gateway.Link) {
-	i := slices.IndexFunc(p.pods, func(candidate corev1.Pod) bool { return candidate.Name == turn.Status.Run.Pod })
+// runner returns one of the workspace's pods, and its link. A pod whose Job was deleted may still be
+// finishing its Turn.
+func (p *pass) runner(name string) (*corev1.Pod, *gateway.Link) {
+	i := slices.IndexFunc(p.pods, func(candidate corev1.Pod) bool { return candidate.Name == name })
 	if i < 0 {
 		return nil, nil
 	}
-	return &p.pods[i], p.Pods.Link(types.NamespacedName{Namespace: turn.Namespace, Name: turn.Status.Run.Pod})
+	return &p.pods[i], p.Pods.Link(client.ObjectKeyFromObject(&p.pods[i]))
 }
 
 // superviseRun reports a run that will never complete. It is never started again.
@@ -62,7 +70,7 @@ func (p *pass) superviseRun(ctx context.Context) error {
 	if running == nil {
 		return nil
 	}
-	runner, link := p.runner(running)
+	runner, link := p.runner(running.Status.Run.Pod)
 	outcome, cause := v1alpha1.OutcomeFailed, ""
 	switch silent := p.lasted(&p.clocks.silentSince, link == nil, leaseDuration); {
 	case link != nil && link.Heard().Declined == string(running.UID):
@@ -96,6 +104,7 @@ func (p *pass) superviseRun(ctx context.Context) error {
 var verdicts = map[v1alpha1.Verdict]wire.Verdict{
 	v1alpha1.VerdictAllow:           wire.Verdict_VERDICT_ALLOW,
 	v1alpha1.VerdictAllowForSession: wire.Verdict_VERDICT_ALLOW_FOR_SESSION,
+	v1alpha1.VerdictAnswer:          wire.Verdict_VERDICT_ANSWER,
 }
 
 // instructPod tells the pod what the stored state asks of it. A link sends each order once.
@@ -103,13 +112,13 @@ func (p *pass) instructPod(context.Context) error {
 	running := p.queue.Running()
 	if running == nil {
 		for _, other := range p.pods {
-			if link := p.Pods.Link(types.NamespacedName{Namespace: other.Namespace, Name: other.Name}); link != nil {
+			if link := p.Pods.Link(client.ObjectKeyFromObject(&other)); link != nil {
 				link.Rest()
 			}
 		}
 		return nil
 	}
-	_, link := p.runner(running)
+	_, link := p.runner(running.Status.Run.Pod)
 	if link == nil {
 		return nil
 	}
@@ -133,12 +142,12 @@ func (p *pass) instructPod(context.Context) error {
 func (p *pass) order(turn *v1alpha1.Turn) *wire.Run {
 	status := p.conversation.Status
 	run := &wire.Run{
-		Id: string(turn.UID), Prompt: turn.Spec.Context + turn.Spec.Prompt, Epoch: status.Epoch,
+		Id: string(turn.UID), Prompt: turn.Spec.Context + turn.Spec.Prompt, Collect: turn.Spec.Collect != "", Epoch: status.Epoch,
 		TimeoutMillis: turn.Status.Run.Timeout.Value().Milliseconds(),
 	}
 	if p.bridge != nil {
-		resolved := settings.Resolve(p.bridge, p.binding)
-		run.Settings, run.Session = resolved.Wire(), p.session(resolved.Engine.Value)
+		run.Settings = p.settings().Wire()
+		run.Session = p.session(run.GetSettings().GetEngine())
 	}
 	for _, grant := range status.Grants {
 		if grant.User == turn.Spec.Source.Sender.ID.String() {

@@ -2,14 +2,12 @@ package conversation
 
 import (
 	"context"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/controllers/kube"
-	"github.com/parley-operator/parley/controllers/settings"
 )
 
 const reasonStartFailed = "StartFailed"
@@ -21,6 +19,7 @@ func (p *pass) writeStatus(ctx context.Context) error {
 		status.Pod, status.LastActive = holder, metav1.Now()
 	}
 	p.noteSession()
+	p.dropLapsed()
 	state := p.state()
 	news := kube.Observe(&status.Observed, p.conversation.Generation, state)
 	if err := kube.PatchStatus(ctx, p.Client, p.stored, p.conversation); err != nil {
@@ -57,31 +56,4 @@ func (p *pass) state() kube.State {
 	default:
 		return kube.State{Reason: "Idle", Message: "The next message starts a Job"}
 	}
-}
-
-// noteSession copies the session that the Lease's holder reports, unless /new has ended it since.
-func (p *pass) noteSession() {
-	if p.link == nil || p.bridge == nil || p.leaseHolder() != p.pod.Name {
-		return
-	}
-	status, reported := &p.conversation.Status, p.link.Heard().Session
-	engine := string(settings.Resolve(p.bridge, p.binding).Engine.Value)
-	if reported.GetId() == "" || reported.GetEngine() != engine || status.Epoch != "" && reported.GetEpoch() != status.Epoch {
-		return
-	}
-	session := v1alpha1.Session{Engine: engine, ID: reported.GetId()}
-	if i := slices.IndexFunc(status.Sessions, func(s v1alpha1.Session) bool { return s.Engine == engine }); i >= 0 {
-		status.Sessions[i] = session
-	} else {
-		status.Sessions = append(status.Sessions, session)
-	}
-}
-
-func (p *pass) session(engine v1alpha1.Engine) string {
-	for _, session := range p.conversation.Status.Sessions {
-		if session.Engine == string(engine) {
-			return session.ID
-		}
-	}
-	return ""
 }

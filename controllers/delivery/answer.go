@@ -15,6 +15,7 @@ import (
 	"github.com/parley-operator/parley/bridge/reply"
 	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/controllers/kube"
+	"github.com/parley-operator/parley/controllers/settings"
 )
 
 // answerTimeout is how long an answer holds its pod and its queue while the chat cannot be reached.
@@ -70,8 +71,14 @@ func endingOf(v view) *ending {
 			stoppedBy = kube.DisplayName(status.Stop.By)
 		}
 		why := reply.Ending(completed, stoppedBy, status.Run.Timeout.Value())
+		collectedNothing := v.turn.Spec.Collect != "" && why == "" && completed.GetAnswer() == ""
 		return &ending{
-			render: func() markdown.Document { return reply.Final(started, completed, why) },
+			render: func() markdown.Document {
+				if collectedNothing {
+					return nil
+				}
+				return reply.Final(started, completed, why)
+			},
 			result: resultOf(completed, why), byEngine: true, footer: min(1, len(started.GetResumeLine())),
 		}
 	}
@@ -117,6 +124,9 @@ func (c *courier) deliver(ctx context.Context, end *ending) {
 	}
 	if err != nil {
 		end.result.Undelivered = reply.Cause(err.Error())
+	}
+	if run, bridge := c.turn().Status.Run, c.bridge(ctx); end.result.Usage != nil && run != nil && bridge != nil {
+		settings.Price(bridge, run, end.result.Usage)
 	}
 	end.result.FinishedAt = metav1.NowMicro()
 	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -25,6 +26,12 @@ const (
 	// orphanTimeout is the life of a request whose Bridge is gone, and cannot say.
 	orphanTimeout = time.Minute
 )
+
+var requestKinds = map[wire.Approval_Kind]v1alpha1.RequestKind{
+	wire.Approval_KIND_TOOL:     v1alpha1.RequestTool,
+	wire.Approval_KIND_PLAN:     v1alpha1.RequestPlan,
+	wire.Approval_KIND_QUESTION: v1alpha1.RequestQuestion,
+}
 
 // putApprovals puts a run's requests to the chat one at a time, so that a typed "1" has one meaning.
 // New ones are put while live lasts; the last is closed even after that.
@@ -88,7 +95,7 @@ func (c *courier) open(ctx context.Context, request *wire.Approval) (approval v1
 	err = c.record(ctx, func(status *v1alpha1.TurnStatus) {
 		if number := int32(request.GetId()); status.Approval == nil || status.Approval.Number != number {
 			status.Approval = &v1alpha1.Approval{
-				Number: number, Tool: excerpt.Line(request.GetTool(), 128), Grant: excerpt.Prefix(request.GetGrant(), 64),
+				Kind: cmp.Or(requestKinds[request.GetKind()], v1alpha1.RequestTool), Number: number, Tool: excerpt.Line(request.GetTool(), 128), Grant: excerpt.Prefix(request.GetGrant(), 64),
 				ExpiresAt: metav1.NewMicroTime(time.Now().Add(timeout)),
 			}
 		}
@@ -157,7 +164,7 @@ func (c *courier) close(ctx context.Context, request *wire.Approval, message str
 	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
 	defer cancel()
 	// The verdict is shorter than the instructions, so this is the part that had the buttons.
-	parts, err := c.out.split(ctx, append(reply.Request(request), markdown.Paragraph(markdown.Bold(describe(decision)))))
+	parts, err := c.out.split(ctx, append(reply.Request(request), markdown.Paragraph(markdown.Bold(describe(request, decision)))))
 	if err == nil {
 		err = c.out.edit(ctx, message, chat.Outgoing{Content: parts[len(parts)-1]})
 	}
@@ -166,16 +173,27 @@ func (c *courier) close(ctx context.Context, request *wire.Approval, message str
 	}
 }
 
-func describe(decision *v1alpha1.RecordedDecision) string {
-	if decision == nil {
+func describe(request *wire.Approval, decision *v1alpha1.RecordedDecision) string {
+	var verb string
+	switch plan := request.GetKind() == wire.Approval_KIND_PLAN; {
+	case decision == nil:
 		return "Withdrawn before anyone decided."
-	}
-	if decision.By == nil {
+	case decision.By == nil && request.GetKind() == wire.Approval_KIND_TOOL:
 		return "Denied: nobody decided in time."
+	case decision.By == nil:
+		return "Nobody answered in time."
+	case decision.Verdict == v1alpha1.VerdictAnswer:
+		verb = "Answered “" + excerpt.Line(decision.Reason, 16) + "”"
+	case decision.Verdict == v1alpha1.VerdictAllowForSession:
+		verb = "Allowed for the session"
+	case decision.Verdict == v1alpha1.VerdictAllow && plan:
+		verb = "Approved"
+	case decision.Verdict == v1alpha1.VerdictAllow:
+		verb = "Allowed"
+	case plan:
+		verb = "Sent back"
+	default:
+		verb = "Denied"
 	}
-	return map[v1alpha1.Verdict]string{
-		v1alpha1.VerdictAllow:           "Allowed",
-		v1alpha1.VerdictAllowForSession: "Allowed for the session",
-		v1alpha1.VerdictDeny:            "Denied",
-	}[decision.Verdict] + " by " + excerpt.Line(kube.DisplayName(*decision.By), 40) + "."
+	return verb + " by " + excerpt.Line(kube.DisplayName(*decision.By), 24) + "."
 }

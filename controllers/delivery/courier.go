@@ -86,7 +86,7 @@ func (c *courier) run(ctx context.Context) {
 	live, endLive := context.WithCancel(ctx)
 	defer endLive()
 	var previews, requests sync.WaitGroup
-	if turn := c.turn(); turn.Spec.Prompt != "" && turn.Open() {
+	if turn := c.turn(); turn.Runs() && turn.Open() {
 		previews.Go(func() { c.showTyping(live) })
 		previews.Go(func() { c.showStream(live) })
 		previews.Go(func() { (&progress{courier: c, id: turn.Status.Receipts.Progress}).show(live) })

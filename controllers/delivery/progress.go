@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -12,12 +13,15 @@ import (
 	"github.com/parley-operator/parley/bridge/pace"
 	"github.com/parley-operator/parley/bridge/reply"
 	"github.com/parley-operator/parley/controllers/bots"
+	"github.com/parley-operator/parley/controllers/kube"
 )
 
 const (
 	// quietStart spares a quick answer a progress message that would only flicker.
 	quietStart = 3 * time.Second
 	editPace   = time.Second
+	// queuedAfter is how long a prompt waits before it is worth saying so.
+	queuedAfter = time.Second
 	// clockStep is how often the elapsed time alone is worth an edit, in a young turn.
 	clockStep = 5 * time.Second
 )
@@ -29,6 +33,8 @@ type progress struct {
 	// sends tells a new message from the deleted one that it replaces.
 	sends  int
 	failed bool
+	// place is the Turn's place in its queue, from 1, or zero if it does not wait behind another.
+	place int
 }
 
 // report is what a progress message says.
@@ -40,6 +46,7 @@ type report struct {
 	tail   string
 	// urgent reports are shown before quietStart has passed.
 	urgent bool
+	queued bool
 }
 
 // digest is equal for reports that would look the same but for the clock.
@@ -66,9 +73,29 @@ func (p *progress) report(v view) *report {
 			r.since = status.Waiting.Since.Time
 		}
 		return r
+	case p.place > 0:
+		return &report{state: "Queued", queued: true, urgent: true, detail: markdown.Document{
+			reply.Remark(fmt.Sprintf("Number %d in line. Steer hands it to the running turn instead.", p.place)),
+		}}
 	default:
 		return nil
 	}
+}
+
+// locate finds the Turn's place in its queue, and returns when to look again. No change to this Turn
+// tells when that moves.
+func (p *progress) locate(ctx context.Context) (again time.Time) {
+	p.place = 0
+	turn := p.turn()
+	if turn.Status.Run != nil || turn.Status.Waiting != nil || turn.Spec.Prompt == "" {
+		return time.Time{}
+	}
+	if settled := turn.Spec.ReceivedAt.Add(queuedAfter); time.Now().Before(settled) {
+		return settled
+	}
+	queue, _ := kube.Lookup{Reader: p.Client, Namespace: turn.Namespace}.Queue(ctx, turn.Spec.Conversation) // The cache fails only on shutdown.
+	p.place = queue.Place(turn.Name)
+	return time.Now().Add(clockStep)
 }
 
 func runState(v view) string {
@@ -89,8 +116,12 @@ func (p *progress) show(ctx context.Context) {
 	var shown *report
 	var shownAt time.Time
 	for {
+		relocate := p.locate(ctx)
 		next := read(p.courier, p.report)
 		if due, ok := p.due(shown, shownAt, next); !ok || time.Now().Before(due) {
+			if !ok {
+				due = relocate
+			}
 			if !changed.wait(ctx, due) {
 				return
 			}
@@ -148,7 +179,7 @@ func (p *progress) publish(ctx context.Context, priority pace.Priority) (publish
 			return nil
 		}
 		msg := p.outgoing("progress", strconv.Itoa(p.sends))
-		msg.Content, msg.Buttons = compose(bot, published), []chat.Button{reply.StopButton(string(p.uid))}
+		msg.Content, msg.Buttons = compose(bot, published), reply.Buttons(string(p.uid), published.queued)
 		msg.Footer = min(len(msg.Content), 1+len(published.detail))
 		msg.Live, msg.Silent, msg.Retry = true, true, msg.Retry || p.failed
 		if kind == chat.CallEdit {
@@ -168,11 +199,7 @@ func (p *progress) publish(ctx context.Context, priority pace.Priority) (publish
 
 // compose puts as much of the text's end above the progress as fits one message.
 func compose(bot *bots.Bot, r *report) markdown.Document {
-	var elapsed time.Duration
-	if !r.since.IsZero() {
-		elapsed = max(0, time.Since(r.since))
-	}
-	footer := append(markdown.Document{reply.Headline(r.state, elapsed)}, r.detail...)
+	footer := append(markdown.Document{reply.Headline(r.state, r.since)}, r.detail...)
 	text := lastPart(bot, markdown.Parse(r.tail))
 	fits := func(doc markdown.Document) bool { return len(bot.Split(slices.Concat(doc, footer))) == 1 }
 	if len(text) > 0 && fits(nil) {

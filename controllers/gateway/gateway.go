@@ -67,7 +67,7 @@ func (p *Pods) Follow(pod types.NamespacedName, run string, follower Follower) (
 
 // connect registers a pod's new link, which ends its old one.
 func (p *Pods) connect(pod identity) *Link {
-	link := &Link{Since: time.Now(), orders: make(chan *wire.Order, orderBuffer), ended: make(chan struct{})}
+	link := &Link{Since: time.Now(), orders: make(chan *wire.Order, orderBuffer), ended: make(chan struct{}), steers: map[string]*wire.Steered{}}
 	p.mu.Lock()
 	if old := p.links[pod.name]; old != nil {
 		old.end(errReplaced)

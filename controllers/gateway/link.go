@@ -42,6 +42,8 @@ type Link struct {
 	resting  bool
 	told     Work
 	heard    Heard
+	// steers holds the result of each Steer that was sent, or nil until there is one.
+	steers map[string]*wire.Steered
 }
 
 // Work is a run, with all that has been stored for it.
@@ -56,6 +58,8 @@ type Heard struct {
 	Session *wire.Session
 	// Completed and Declined are the ids of the last run that did either.
 	Completed, Declined string
+	// Stirred numbers what the engine has begun by itself since the last run. It is zero if nothing.
+	Stirred uint32
 }
 
 // Heard returns what the pod has said.
@@ -90,7 +94,7 @@ func (l *Link) Work(work Work) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.told.Run.GetId() != work.Run.GetId() {
-		l.told, l.resting = Work{}, false
+		l.told, l.resting, l.heard.Stirred = Work{}, false, 0
 		l.send(&wire.Order{Kind: &wire.Order_Run{Run: work.Run}})
 	}
 	// A stop goes first, so that a pod that was away does not start a tool only to end it.
@@ -103,6 +107,18 @@ func (l *Link) Work(work Work) {
 		}
 	}
 	l.told = work
+}
+
+// Steer offers a prompt to a run, and returns the pod's answer once there is one.
+func (l *Link) Steer(steer *wire.Steer) *wire.Steered {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	result, sent := l.steers[steer.GetId()]
+	if !sent {
+		l.steers[steer.GetId()] = nil
+		l.send(&wire.Order{Kind: &wire.Order_Steer{Steer: steer}})
+	}
+	return result
 }
 
 // Rest tells the pod that no run is wanted.
@@ -151,6 +167,13 @@ func (l *Link) note(report *wire.Report) bool {
 	case *wire.Report_Session:
 		if proto.Size(kind.Session) <= maxSessionBytes && !proto.Equal(kind.Session, before.Session) {
 			l.heard.Session = kind.Session
+		}
+	case *wire.Report_Stirred:
+		l.heard.Stirred = kind.Stirred.GetNumber()
+	case *wire.Report_Steered:
+		if result, sent := l.steers[kind.Steered.GetId()]; sent && result == nil {
+			l.steers[kind.Steered.GetId()] = kind.Steered
+			return true
 		}
 	case *wire.Report_Declined:
 		if kind.Declined.GetRun() == l.told.Run.GetId() {

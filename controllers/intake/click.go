@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -14,15 +15,16 @@ import (
 )
 
 const (
-	noticeDecided  = "This request has already been decided."
-	noticeStopping = "This turn is already being stopped."
-	noticeEnded    = "This button belongs to a turn that has ended, or to another chat."
+	noticeDecided = "This request has already been decided."
+	noticeEnded   = "This button belongs to a turn that has ended, or to another chat."
 )
 
 var clickNotices = map[command.Choice]string{
 	command.Allow:           "Allowed.",
 	command.AllowForSession: "Allowed for this session.",
 	command.Deny:            "Denied.",
+	command.Pick:            "Answered.",
+	command.SteerTurn:       "Offered to the running turn. If it cannot take it, the message keeps its place.",
 	command.StopTurn:        "Stopping.",
 }
 
@@ -44,23 +46,22 @@ func (in *inbox) Click(ctx context.Context, click chat.Click) (string, error) {
 		return "Too many presses. Try again shortly.", nil
 	}
 
-	// All buttons of one request share a name, so the first press is the only one that is stored.
-	turn, queue, err := in.turn(ctx, o, "press", press.Turn, fmt.Sprint(press.Approval))
+	// Looking only among this place's Turns is what refuses a press from another chat.
+	visible, err := in.visible(ctx, o)
 	if err != nil {
 		return "", err
 	}
-	// Looking only in this place's queue is what refuses a press from another chat.
-	target := queue.Find(func(t *v1alpha1.Turn) bool { return string(t.UID) == press.Turn && t.Open() })
+	target := visible.Find(func(t *v1alpha1.Turn) bool { return string(t.UID) == press.Turn && t.Open() })
 	if target == nil {
 		return noticeEnded, nil
 	}
-	repeated := noticeStopping
-	if press.Choice == command.StopTurn {
-		turn.Spec.Command = &v1alpha1.Command{Name: command.Stop, Target: target.Name}
-	} else if notice := undecidable(target, press.Approval); notice != "" {
+	turn, repeated := in.pressed(o, press, target, visible.Running())
+	if notice := undecidable(target, press.Approval); turn.Spec.Decision != nil && notice != "" {
 		return notice, nil
-	} else {
-		turn.Spec.Decision, repeated = decision(target, press.Approval, press.Choice), noticeDecided
+	}
+	turn.Spec.Conversation = target.Spec.Conversation
+	if _, err := in.line(ctx, turn); err != nil {
+		return "", err
 	}
 
 	switch err := in.Client.Create(ctx, turn); {
@@ -70,6 +71,28 @@ func (in *inbox) Click(ctx context.Context, click chat.Click) (string, error) {
 		return "", fmt.Errorf("store a press: %w", err)
 	default:
 		return clickNotices[press.Choice], nil
+	}
+}
+
+// pressed returns the Turn for a press, and the notice if that exists already. All buttons of one request
+// share a name, so the first press is the only one that is stored.
+func (in *inbox) pressed(o *origin, press command.Press, target, running *v1alpha1.Turn) (*v1alpha1.Turn, string) {
+	switch press.Choice {
+	case command.StopTurn:
+		turn := in.turn(o, "stop", press.Turn)
+		turn.Spec.Command = &v1alpha1.Command{Name: command.Stop, Target: target.Name}
+		return turn, "This turn is already being stopped."
+	case command.SteerTurn:
+		turn := in.turn(o, "steer", press.Turn, cmp.Or(running, target).Name)
+		turn.Spec.Command = &v1alpha1.Command{Name: command.Steer, Target: target.Name}
+		return turn, "The running turn has been offered this message already."
+	default:
+		turn := in.turn(o, "decide", press.Turn, fmt.Sprint(press.Approval))
+		turn.Spec.Decision = &v1alpha1.Decision{Target: target.Name, Ruling: v1alpha1.Ruling{Approval: press.Approval, Verdict: verdicts[press.Choice]}}
+		if press.Choice == command.Pick {
+			turn.Spec.Decision.Reason = fmt.Sprint(press.Option)
+		}
+		return turn, noticeDecided
 	}
 }
 

@@ -5,6 +5,7 @@ package intake
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -64,7 +65,9 @@ type origin struct {
 	bridge   *v1alpha1.Bridge
 	platform *v1alpha1.Platform
 	binding  *v1alpha1.ChannelBinding
-	verdict  access.Verdict
+	// conversation has only its name if it does not exist yet.
+	conversation *v1alpha1.Conversation
+	verdict      access.Verdict
 }
 
 func (in *inbox) place(address chat.Address) v1alpha1.Place {
@@ -88,30 +91,31 @@ func (in *inbox) origin(ctx context.Context, address chat.Address, venue chat.Ve
 	if o.binding, err = in.lookup.Binding(ctx, o.place); err != nil {
 		return nil, err
 	}
+	if o.conversation, err = in.lookup.Conversation(ctx, o.place); err != nil {
+		return nil, err
+	}
 	o.verdict = settings.Access(o.platform, o.binding).Check(sender, address, venue)
 	return o, nil
 }
 
-// turn returns a Turn from this origin that still lacks its content, and the queue that it would join.
-// The identity makes its name, so that storing the same thing twice fails.
-func (in *inbox) turn(ctx context.Context, o *origin, identity ...string) (*v1alpha1.Turn, kube.Queue, error) {
-	conversation, err := in.lookup.ConversationName(ctx, o.place)
-	if err != nil {
-		return nil, nil, err
-	}
-	queue, err := in.lookup.Queue(ctx, conversation)
-	if err != nil {
-		return nil, nil, err
-	}
+// turn returns a Turn from this origin that still lacks its content and its place in a queue. The
+// identity makes its name, so that storing the same thing twice fails.
+func (in *inbox) turn(o *origin, identity ...string) *v1alpha1.Turn {
 	turn := &v1alpha1.Turn{}
 	turn.Namespace, turn.Name = o.bridge.Namespace, kube.Digest(append([]string{in.bot.Identity.ID}, identity...)...)
 	turn.Labels = kube.Labels(o.bridge.Name)
-	turn.Labels[v1alpha1.LabelConversation] = conversation
-	turn.Spec.Conversation = conversation
+	turn.Spec.Conversation = o.conversation.Name
 	turn.Spec.Source = v1alpha1.Source{
 		Place: o.place, Aside: v1alpha1.ID(o.address.Aside), Direct: o.address.Direct,
 		Sender: v1alpha1.Sender{ID: v1alpha1.ID(o.sender.ID), Name: excerpt.Line(o.sender.Name, nameCharacters)},
 	}
+	return turn
+}
+
+// line puts a Turn at the end of its Conversation's queue, which it returns as it was.
+func (in *inbox) line(ctx context.Context, turn *v1alpha1.Turn) (kube.Queue, error) {
+	queue, err := in.lookup.Queue(ctx, turn.Spec.Conversation)
+	turn.Labels[v1alpha1.LabelConversation] = turn.Spec.Conversation
 	turn.Spec.ReceivedAt.Time = time.Now()
 	// The order must hold even if this manager's clock is behind the last one's.
 	if last := len(queue) - 1; last >= 0 {
@@ -119,7 +123,18 @@ func (in *inbox) turn(ctx context.Context, o *origin, identity ...string) (*v1al
 			turn.Spec.ReceivedAt.Time = next
 		}
 	}
-	return turn, queue, nil
+	return queue, err
+}
+
+// visible returns the Turns that people at an origin can stop or answer: their Conversation's, and those
+// that a resume line has sent from there to another.
+func (in *inbox) visible(ctx context.Context, o *origin) (kube.Queue, error) {
+	own, err := in.lookup.Queue(ctx, o.conversation.Name)
+	if err != nil {
+		return nil, err
+	}
+	sent, err := in.lookup.TurnsFrom(ctx, o.place)
+	return append(own, slices.DeleteFunc(sent, func(t *v1alpha1.Turn) bool { return t.Spec.Conversation == o.conversation.Name })...), err
 }
 
 // withinRate counts one message or click against its sender's allowance.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -14,8 +13,6 @@ import (
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/bridge/access"
 	"github.com/parley-operator/parley/bridge/chat"
-	"github.com/parley-operator/parley/bridge/command"
-	"github.com/parley-operator/parley/bridge/excerpt"
 	"github.com/parley-operator/parley/bridge/reply"
 	"github.com/parley-operator/parley/controllers/kube"
 	"github.com/parley-operator/parley/controllers/settings"
@@ -29,15 +26,12 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 	if err != nil {
 		return err
 	}
-	thread, err := in.threadOf(ctx, o, msg)
-	if err != nil {
-		return err
-	}
+	thread := in.threadOf(o)
 	msg.Addressed = msg.Addressed || msg.Address.Direct || thread.followsUp(msg)
 	if o.verdict < access.Bind && msg.Addressed {
 		in.turnAway(o, msg)
 	}
-	if o.verdict < access.Bind || !msg.Addressed && settings.Resolve(o.bridge, o.binding).Trigger != v1alpha1.TriggerAll {
+	if o.verdict < access.Bind || !msg.Addressed && settings.Trigger(o.binding) != v1alpha1.TriggerAll {
 		return thread.overhear(ctx, msg)
 	}
 	if !in.withinRate(o) {
@@ -46,20 +40,24 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 		return nil
 	}
 
-	turn, queue, err := in.turn(ctx, o, "message", msg.Address.Chat, msg.ID)
-	if err != nil {
-		return err
-	}
+	turn := in.turn(o, "message", msg.Address.Chat, msg.ID)
 	turn.Spec.Source.Message = v1alpha1.ID(msg.ID)
 	if !msg.SentAt.IsZero() {
 		turn.Spec.Source.SentAt = &metav1.Time{Time: msg.SentAt}
 	}
-	interpret(&turn.Spec, msg, queue)
-	if refusal := refusal(o, msg, turn, queue); refusal != "" {
+	refused, err := in.interpret(ctx, o, msg, &turn.Spec)
+	if err != nil {
+		return err
+	}
+	queue, err := in.line(ctx, turn)
+	if err != nil {
+		return err
+	}
+	if refused = cmp.Or(refused, refusal(o, msg, turn, queue)); refused != "" {
 		// A redelivery of what was accepted then must not be refused now.
 		stored, err := kube.Find[v1alpha1.Turn](ctx, in.Live, turn.Namespace, turn.Name)
 		if stored == nil && err == nil {
-			in.refuse(msg, refusal)
+			in.refuse(msg, refused)
 		}
 		return err
 	}
@@ -95,54 +93,15 @@ func (in *inbox) store(ctx context.Context, o *origin, msg chat.Message, turn *v
 	return nil
 }
 
-// interpret makes a message a command, a decision or a prompt. The first two are tied to their target
-// now, so that they cannot hit whatever runs when they are served.
-func interpret(spec *v1alpha1.TurnSpec, msg chat.Message, queue kube.Queue) {
-	text := strings.TrimSpace(msg.Text)
-	name, _ := command.Parse(text)
-	if text == "" {
-		name = command.Help
-	}
-	if name != "" {
-		spec.Command = &v1alpha1.Command{Name: name}
-		if current := queue.Current(); current != nil && (name == command.Stop || name == command.New) {
-			spec.Command.Target = current.Name
-		}
-		return
-	}
-	if running := queue.Running(); running != nil && running.PendingApproval() != nil {
-		approval := running.Status.Approval
-		if choice, reason, ok := command.ParseAnswer(text, msg.ReplyTo != "" && msg.ReplyTo == approval.Message); ok {
-			spec.Decision = decision(running, approval.Number, choice)
-			spec.Decision.Reason = excerpt.Of(reason, v1alpha1.MaxReasonCharacters)
-			return
-		}
-	}
-	spec.Prompt = msg.Text
-}
-
-var verdicts = map[command.Choice]v1alpha1.Verdict{
-	command.Allow:           v1alpha1.VerdictAllow,
-	command.AllowForSession: v1alpha1.VerdictAllowForSession,
-	command.Deny:            v1alpha1.VerdictDeny,
-}
-
-func decision(target *v1alpha1.Turn, approval int32, choice command.Choice) *v1alpha1.Decision {
-	return &v1alpha1.Decision{Target: target.Name, Ruling: v1alpha1.Ruling{Approval: approval, Verdict: verdicts[choice]}}
-}
-
 // refusal says why a listed user's message cannot be taken. It is empty if it can.
 func refusal(o *origin, msg chat.Message, turn *v1alpha1.Turn, queue kube.Queue) string {
 	limits := o.bridge.Spec.Limits
-	name, rest := command.Parse(msg.Text)
 	length := utf8.RuneCountInString(turn.Spec.Prompt)
 	switch age := time.Since(msg.SentAt); {
 	case msg.Unsupported != "":
 		return fmt.Sprintf("I cannot pass your %s on to the agent, so nothing was run. Send it as text.", msg.Unsupported)
 	case !kube.Waits(turn):
 		return ""
-	case name == command.New && rest != "":
-		return "/new takes nothing after it, so nothing was done. Send it alone, and then your message."
 	case o.binding != nil && o.binding.Spec.Suspend:
 		return fmt.Sprintf("This chat is paused, so nothing was run: ChannelBinding %s is suspended.", o.binding.Name)
 	case length > int(limits.PromptCharacters):

@@ -30,21 +30,12 @@ type followed struct {
 	audience *v1alpha1.Audience
 }
 
-func (in *inbox) threadOf(ctx context.Context, o *origin, msg chat.Message) (*followed, error) {
+func (in *inbox) threadOf(o *origin) *followed {
 	archive, ok := in.bot.Adapter.(chat.Archive)
-	if !ok || msg.Address.Thread == "" || msg.Address.Direct {
-		return nil, nil
+	if !ok || o.address.Thread == "" || o.address.Direct {
+		return nil
 	}
-	name, err := in.lookup.ConversationName(ctx, o.place)
-	if err != nil {
-		return nil, err
-	}
-	f := &followed{client: in.Client, archive: archive, name: client.ObjectKey{Namespace: o.bridge.Namespace, Name: name}}
-	conversation, err := kube.Find[v1alpha1.Conversation](ctx, in.Client, f.name.Namespace, name)
-	if conversation != nil {
-		f.audience = conversation.Spec.Audience
-	}
-	return f, err
+	return &followed{client: in.Client, archive: archive, name: client.ObjectKeyFromObject(o.conversation), audience: o.conversation.Spec.Audience}
 }
 
 // followsUp reports whether a message is for the bot without saying so.

@@ -69,6 +69,8 @@ func warmKey(bridge string) key       { return keyOf("warm", bridge) }
 
 func platformKey(p v1alpha1.Place) key { return keyOf("platform", p.Bridge, string(p.Platform)) }
 
+func sessionKey(s v1alpha1.SessionReference) key { return keyOf("session", string(s.Engine), s.ID) }
+
 func chatKey(p v1alpha1.Place) key {
 	return keyOf("chat", p.Bridge, string(p.Platform), p.Chat.String())
 }
@@ -85,7 +87,7 @@ func AddIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 			return []key{bridgeKey(b.Spec.Bridge), chatKey(b.Spec.Place), chatKey(b.Place())}
 		}),
 		addIndex(ctx, indexer, &v1alpha1.Turn{}, func(t *v1alpha1.Turn) []key {
-			return []key{conversationKey(t.Spec.Conversation), bridgeKey(t.Spec.Source.Bridge)}
+			return []key{conversationKey(t.Spec.Conversation), bridgeKey(t.Spec.Source.Bridge), placeKey(t.Spec.Source.Place)}
 		}),
 		addIndex(ctx, indexer, &corev1.Pod{}, func(p *corev1.Pod) []key {
 			return []key{workspaceKey(p.Labels[v1alpha1.LabelWorkspace])}
@@ -118,6 +120,9 @@ func conversationKeys(conversation *v1alpha1.Conversation) []key {
 	keys := []key{placeKey(place), chatKey(place), platformKey(place), workspaceKey(conversation.Status.Workspace)}
 	if conversation.Status.Pod != "" {
 		keys = append(keys, activeKey(place), bridgeKey(place.Bridge))
+	}
+	for _, session := range conversation.Status.Sessions {
+		keys = append(keys, sessionKey(session.SessionReference))
 	}
 	return keys
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -105,13 +106,13 @@ func (l Lookup) Binding(ctx context.Context, place v1alpha1.Place) (*v1alpha1.Ch
 	})), nil
 }
 
-// ConversationName returns the name of the Conversation at a place, which need not exist yet.
-func (l Lookup) ConversationName(ctx context.Context, place v1alpha1.Place) (string, error) {
+// Conversation returns the Conversation at a place. If there is none yet, it has only the name to come.
+func (l Lookup) Conversation(ctx context.Context, place v1alpha1.Place) (*v1alpha1.Conversation, error) {
 	found, err := l.conversations(ctx, placeKey(place))
 	if len(found) == 0 {
-		return PlaceName(place), err
+		return &v1alpha1.Conversation{ObjectMeta: metav1.ObjectMeta{Namespace: l.Namespace, Name: PlaceName(place)}}, err
 	}
-	return found[0].Name, nil
+	return &found[0], nil
 }
 
 // ConversationsOfChat returns the Conversations of a place's chat and of all its threads.
@@ -122,6 +123,11 @@ func (l Lookup) ConversationsOfChat(ctx context.Context, place v1alpha1.Place) (
 // ConversationsOfPlatform returns the Conversations of a place's bot.
 func (l Lookup) ConversationsOfPlatform(ctx context.Context, place v1alpha1.Place) ([]v1alpha1.Conversation, error) {
 	return l.conversations(ctx, platformKey(place))
+}
+
+// ConversationsOfSession returns the Conversations that remember a session.
+func (l Lookup) ConversationsOfSession(ctx context.Context, session v1alpha1.SessionReference) ([]v1alpha1.Conversation, error) {
+	return l.conversations(ctx, sessionKey(session))
 }
 
 // ActiveInChat is ConversationsOfChat for those that have a pod.
@@ -177,6 +183,11 @@ func (l Lookup) Queue(ctx context.Context, conversation string) (Queue, error) {
 // TurnsOfBridge returns the unfinished Turns of all of a Bridge's Conversations.
 func (l Lookup) TurnsOfBridge(ctx context.Context, bridge string) ([]*v1alpha1.Turn, error) {
 	return l.turns(ctx, bridgeKey(bridge))
+}
+
+// TurnsFrom returns the unfinished Turns that came from a place, whichever Conversation they went to.
+func (l Lookup) TurnsFrom(ctx context.Context, place v1alpha1.Place) (Queue, error) {
+	return l.turns(ctx, placeKey(place))
 }
 
 func (l Lookup) turns(ctx context.Context, k key) (Queue, error) {

@@ -53,19 +53,24 @@ func (q Queue) Current() *v1alpha1.Turn {
 }
 
 // Behind counts the Turns that wait behind the head.
-func (q Queue) Behind() int {
-	count := 0
-	for _, turn := range q {
-		if Waits(turn) && turn.Open() {
-			count++
-		}
-	}
-	return max(0, count-1)
+func (q Queue) Behind() int { return max(0, len(q.line())-1) }
+
+// Place counts the Turns before the named one in line.
+func (q Queue) Place(name string) int {
+	return max(0, slices.IndexFunc(q.line(), func(t *v1alpha1.Turn) bool { return t.Name == name }))
 }
 
-// Waits reports whether a Turn takes its place in the queue. The others are served at once.
+func (q Queue) line() Queue {
+	return slices.DeleteFunc(slices.Clone(q), func(t *v1alpha1.Turn) bool { return !Waits(t) || !t.Open() })
+}
+
+// Waits reports whether a Turn takes its place in the queue. Those that change nothing, or only what
+// is running, are served at once.
 func Waits(turn *v1alpha1.Turn) bool {
-	return turn.Spec.Prompt != "" || turn.Spec.Command != nil && turn.Spec.Command.Name == command.New
+	if c := turn.Spec.Command; c != nil {
+		return c.Name == command.New || c.Name == command.Resume || c.Argument != ""
+	}
+	return turn.Runs()
 }
 
-func openPrompt(turn *v1alpha1.Turn) bool { return turn.Spec.Prompt != "" && turn.Open() }
+func openPrompt(turn *v1alpha1.Turn) bool { return turn.Runs() && turn.Open() }

@@ -37,7 +37,7 @@ func TurnState(turn *v1alpha1.Turn) State {
 	case status.Stop != nil:
 		return State{Health: Reconciling, Reason: "Stopping"}
 	case turn.PendingApproval() != nil:
-		return State{Health: Reconciling, Reason: "AwaitingApproval", Message: status.Approval.Tool + " waits for a decision"}
+		return State{Health: Reconciling, Reason: "AwaitingApproval", Message: "A person must decide on " + status.Approval.Subject()}
 	case status.Run != nil:
 		return State{Health: Reconciling, Reason: "Running"}
 	case status.Waiting != nil:

@@ -73,7 +73,7 @@ func (c Config) agent(override *v1alpha1.PodOverride) corev1.Container {
 func (c Config) broker(providers []v1alpha1.Provider) corev1.Container {
 	served := make([]wire.Provider, len(providers))
 	for i, provider := range providers {
-		served[i] = wire.Provider{Name: string(provider.Name), Type: string(provider.Type), BaseURL: string(provider.BaseURL)}
+		served[i] = wire.Provider{Name: string(provider.Name), Type: string(provider.Type), BaseURL: string(provider.BaseURL), Auth: provider.Auth, Region: provider.Region}
 	}
 	encoded, _ := json.Marshal(served) // Strings always encode.
 	return corev1.Container{
@@ -96,13 +96,16 @@ func (c Config) broker(providers []v1alpha1.Provider) corev1.Container {
 }
 
 func volumes(providers []v1alpha1.Provider, claim string) []corev1.Volume {
-	keys := make([]corev1.VolumeProjection, len(providers))
-	for i, provider := range providers {
-		keys[i].Secret = &corev1.SecretProjection{
+	var keys []corev1.VolumeProjection
+	for _, provider := range providers {
+		if provider.SecretRef.Name == "" {
+			continue
+		}
+		keys = append(keys, corev1.VolumeProjection{Secret: &corev1.SecretProjection{
 			LocalObjectReference: corev1.LocalObjectReference{Name: provider.SecretRef.Name},
 			// Only this key, as the same Secret may hold a bot token.
 			Items: []corev1.KeyToPath{{Key: v1alpha1.ProviderKey, Path: string(provider.Name)}},
-		}
+		}})
 	}
 	token := corev1.VolumeProjection{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: wire.Audience, Path: tokenFile}}
 	projected := func(sources ...corev1.VolumeProjection) corev1.VolumeSource {

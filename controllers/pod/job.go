@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/controllers/kube"
 )
 
@@ -41,13 +42,20 @@ func (c Config) Job(bridge *v1alpha1.Bridge, claim string) *batchv1.Job {
 	maps.Copy(podLabels, override.Labels)
 	maps.Copy(podLabels, labels)
 
+	annotations := map[string]string{}
+	if slices.ContainsFunc(bridge.Spec.Providers, func(p v1alpha1.Provider) bool { return p.Auth == wire.AuthBedrock }) {
+		// EKS would otherwise give the service account's AWS identity to the agent as well as the broker.
+		annotations["eks.amazonaws.com/skip-containers"] = AgentContainer
+	}
+	maps.Copy(annotations, override.Annotations)
+
 	job := &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{Namespace: bridge.Namespace, Name: claim, Labels: labels},
 		Spec: batchv1.JobSpec{
 			BackoffLimit:         new(int32(0)),
 			PodReplacementPolicy: new(batchv1.Failed),
 			Template: corev1.PodTemplateSpec{
-				ObjectMeta: metav1.ObjectMeta{Labels: podLabels, Annotations: override.Annotations},
+				ObjectMeta: metav1.ObjectMeta{Labels: podLabels, Annotations: annotations},
 				Spec:       c.podSpec(bridge.Spec.Providers, override, claim),
 			},
 		},

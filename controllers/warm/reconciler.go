@@ -157,7 +157,7 @@ func (r *Reconciler) tend(ctx context.Context, bridge *v1alpha1.Bridge, claim *c
 		return 0, kube.DeleteUnchanged(ctx, r.Client, job)
 	case current != nil:
 		if link := r.Pods.Link(client.ObjectKeyFromObject(current)); link != nil {
-			link.Prepare(settings.Resolve(bridge, nil).Wire())
+			link.Prepare(settings.Resolve(bridge, nil, settings.Overrides{}).Wire())
 		}
 	}
 	return 0, nil

@@ -78,7 +78,7 @@ func TestEachTopicIsAConversation(t *testing.T) {
 	declare(s, "second", second, func(b *v1alpha1.ChannelBindingSpec) { b.Model = "haiku" })
 
 	first.Post(emulator.Post{Text: "looks like a reply to the topic's first message"})
-	assert.Contains(t, first.Ask("/status", "State").Text, "the engine's default")
+	assert.Contains(t, first.Ask("/status", "State").Text, "Model: left to the engine")
 	assert.Contains(t, second.Ask("/status", "State").Text, "haiku, from this chat's binding")
 
 	s.Settle(2)

@@ -152,7 +152,7 @@ func TestNewForgetsTheSessionAndKeepsTheFiles(t *testing.T) {
 	assert.Len(t, s.Direct.Said("New session"), 1)
 	assert.Empty(t, s.Asked()[1].Earlier, "the old run must not write its session back")
 	assert.NotEqual(t, turns[0].Status.Result.Session, turns[2].Status.Result.Session)
-	assert.Equal(t, turns[2].Status.Result.Session, s.Conversation().Status.Sessions[0].ID)
+	assert.Equal(t, turns[2].Status.Result.Session, s.Conversation().Status.Sessions[1].ID)
 	assert.FileExists(t, workFile(s, "kept"))
 }
 

@@ -50,9 +50,12 @@ func (r Room) View() emulator.View { return r.scene.Platform.View(r.Chat) }
 // Said returns the bot's messages that hold some text, apart from progress messages.
 func (r Room) Said(text string) []emulator.Message {
 	return slices.DeleteFunc(r.View().Messages, func(m emulator.Message) bool {
-		_, progress := m.Button("Stop")
-		return m.From.ID != r.Bot || progress || !strings.Contains(m.Text, text)
+		return m.From.ID != r.Bot || isProgress(m) || !strings.Contains(m.Text, text)
 	})
+}
+
+func isProgress(m emulator.Message) bool {
+	return slices.ContainsFunc(m.Buttons, func(b emulator.Button) bool { return b.Label == "Stop" || b.Label == "Cancel" })
 }
 
 // Await waits for the first message that Said would return.
@@ -87,8 +90,7 @@ func (r Room) AwaitPreview(text string) {
 	r.scene.Watch("a preview shows "+text, func() bool {
 		view := r.View()
 		return view.Preview != nil && strings.Contains(view.Preview.Text, text) || slices.ContainsFunc(view.Messages, func(m emulator.Message) bool {
-			_, progress := m.Button("Stop")
-			return progress && strings.Contains(m.Text, text)
+			return isProgress(m) && strings.Contains(m.Text, text)
 		})
 	})
 }

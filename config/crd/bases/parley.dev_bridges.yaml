@@ -64,10 +64,13 @@ spec:
                 properties:
                   engine:
                     default: claude
-                    description: Engine is the coding agent.
-                    enum:
-                    - claude
+                    description: Engine is claude, codex, opencode, pi or the name
+                      of one of the Bridge's own.
+                    maxLength: 63
                     type: string
+                    x-kubernetes-validations:
+                    - message: a name has lowercase letters, digits and inner dashes
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                   idleTimeout:
                     default: 15m
                     description: IdleTimeout is how long a conversation keeps its
@@ -79,11 +82,108 @@ spec:
                         m or h, such as 90s, 15m or 1h30m
                       rule: self.matches('^([0-9]{1,5}([.][0-9]+)?(ms|s|m|h))+$')
                         && duration(self) >= duration('1s') && duration(self) <= duration('168h')
+                  mcpServers:
+                    description: MCPServers are offered to every engine that can use
+                      them.
+                    items:
+                      description: MCPServer gives engines more tools, each of which
+                        needs approval like a command.
+                      properties:
+                        command:
+                          description: Command is the program and its arguments. No
+                            shell reads it.
+                          items:
+                            maxLength: 4096
+                            type: string
+                          maxItems: 64
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        env:
+                          description: Env is added to the program's environment.
+                            The agent can read it.
+                          items:
+                            description: Variable is an environment variable.
+                            properties:
+                              name:
+                                description: Name is the variable's name.
+                                maxLength: 128
+                                pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                                type: string
+                              value:
+                                description: Value is its value.
+                                maxLength: 16384
+                                type: string
+                            required:
+                            - name
+                            - value
+                            type: object
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        name:
+                          description: Name is how engines name the server.
+                          maxLength: 63
+                          type: string
+                          x-kubernetes-validations:
+                          - message: a name has lowercase letters, digits and inner
+                              dashes
+                            rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                        url:
+                          description: URL is a Streamable HTTP endpoint, as the agent's
+                            pod reaches it.
+                          maxLength: 2048
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an http:// or https:// address without
+                              credentials, query or fragment
+                            rule: isURL(self) && url(self).getScheme() in ['http',
+                              'https'] && size(url(self).getHostname()) > 0 && !self.matches('[@?#]')
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: an MCP server has either a command or a url
+                        rule: has(self.command) != has(self.url)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  mode:
+                    description: Mode is ask, code, plan or unattended. Unset is ask.
+                    enum:
+                    - ask
+                    - code
+                    - plan
+                    - unattended
+                    type: string
                   model:
-                    description: Model is the model's name. Unset leaves the choice
-                      to the engine.
+                    description: |-
+                      Model is the model's name. Unset takes the provider's first, or else the engine's own default.
+                      It does not carry over to another engine or provider.
                     maxLength: 256
                     type: string
+                  modes:
+                    description: Modes are those that /mode and an approved plan may
+                      switch to. Unset is ask, code and plan.
+                    items:
+                      description: Mode says what an agent may do without asking.
+                      enum:
+                      - ask
+                      - code
+                      - plan
+                      - unattended
+                      type: string
+                    maxItems: 3
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: unattended cannot be chosen from chat; set it as mode
+                      rule: '!(''unattended'' in self)'
                   pod:
                     description: Pod overrides parts of the agent's pod. A change
                       reaches each conversation between turns.
@@ -3632,6 +3732,23 @@ spec:
                     x-kubernetes-validations:
                     - message: labels under parley.dev/ belong to the manager
                       rule: '!has(self.labels) || self.labels.all(k, !k.startsWith(''parley.dev/''))'
+                  provider:
+                    description: Provider is the name of one of the Bridge's providers.
+                      Unset takes the first that suits the engine.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: a name has lowercase letters, digits and inner dashes
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                  reasoning:
+                    description: Reasoning is the model's effort. Unset leaves it
+                      to the engine.
+                    enum:
+                    - low
+                    - medium
+                    - high
+                    - max
+                    type: string
                   startTimeout:
                     default: 5m
                     description: StartTimeout is how long a turn waits for its pod
@@ -3693,6 +3810,94 @@ spec:
                       rule: self.matches('^([0-9]{1,5}([.][0-9]+)?(ms|s|m|h))+$')
                         && duration(self) >= duration('1s') && duration(self) <= duration('168h')
                 type: object
+              engines:
+                description: Engines are agents of your own, beside the four built
+                  in.
+                items:
+                  description: DeclaredEngine is an agent that speaks a protocol which
+                    Parley knows.
+                  properties:
+                    command:
+                      description: Command is the program and its arguments. No shell
+                        reads it.
+                      items:
+                        maxLength: 4096
+                        type: string
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    env:
+                      description: Env is added to the program's environment. The
+                        agent can read it.
+                      items:
+                        description: Variable is an environment variable.
+                        properties:
+                          name:
+                            description: Name is the variable's name.
+                            maxLength: 128
+                            pattern: ^[A-Za-z_][A-Za-z0-9_]*$
+                            type: string
+                          value:
+                            description: Value is its value.
+                            maxLength: 16384
+                            type: string
+                        required:
+                        - name
+                        - value
+                        type: object
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
+                    name:
+                      description: Name is how the engine is chosen.
+                      maxLength: 63
+                      type: string
+                      x-kubernetes-validations:
+                      - message: a name has lowercase letters, digits and inner dashes
+                        rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    protocol:
+                      description: Protocol is acp, the Agent Client Protocol, or
+                        sse.
+                      enum:
+                      - acp
+                      - sse
+                      type: string
+                    providerType:
+                      description: ProviderType is the kind of provider that the engine
+                        needs. Unset gives it none.
+                      enum:
+                      - anthropic
+                      - openai
+                      type: string
+                    url:
+                      description: URL is an sse engine's endpoint, as the agent's
+                        pod reaches it.
+                      maxLength: 2048
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an http:// or https:// address without credentials,
+                          query or fragment
+                        rule: isURL(self) && url(self).getScheme() in ['http', 'https']
+                          && size(url(self).getHostname()) > 0 && !self.matches('[@?#]')
+                  required:
+                  - name
+                  - protocol
+                  type: object
+                  x-kubernetes-validations:
+                  - message: this name belongs to a built-in engine
+                    rule: '!(self.name in [''claude'', ''codex'', ''opencode'', ''pi''])'
+                  - message: an acp engine has a command and no url
+                    rule: self.protocol != 'acp' || has(self.command) && !has(self.url)
+                  - message: an sse engine needs a url
+                    rule: self.protocol != 'sse' || has(self.url)
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               limits:
                 default: {}
                 description: Limits bounds what users can ask for.
@@ -3782,7 +3987,7 @@ spec:
                       - message: must be an http:// or https:// address without credentials,
                           query or fragment
                         rule: isURL(self) && url(self).getScheme() in ['http', 'https']
-                          && url(self).getHostname() != ” && !self.matches('[@?#]')
+                          && size(url(self).getHostname()) > 0 && !self.matches('[@?#]')
                     autoBind:
                       default: all
                       description: AutoBind says where a listed user's first message
@@ -3864,8 +4069,17 @@ spec:
                   the broker.
                 items:
                   description: Provider is a model API. Only the broker reads its
-                    key.
+                    credential.
                   properties:
+                    auth:
+                      default: apiKey
+                      description: Auth is apiKey, subscription for the token of a
+                        Claude or ChatGPT plan, or bedrock.
+                      enum:
+                      - apiKey
+                      - subscription
+                      - bedrock
+                      type: string
                     baseURL:
                       description: BaseURL replaces the vendor's own API address.
                       maxLength: 2048
@@ -3874,7 +4088,55 @@ spec:
                       - message: must be an http:// or https:// address without credentials,
                           query or fragment
                         rule: isURL(self) && url(self).getScheme() in ['http', 'https']
-                          && url(self).getHostname() != ” && !self.matches('[@?#]')
+                          && size(url(self).getHostname()) > 0 && !self.matches('[@?#]')
+                    models:
+                      description: Models are the only ones that chat can choose,
+                        and the first is the default. Empty allows any.
+                      items:
+                        description: ProviderModel is a model that a provider serves.
+                        properties:
+                          name:
+                            description: Name is the model's name at the provider.
+                            maxLength: 256
+                            type: string
+                          price:
+                            description: Price replaces the engine's own estimate
+                              of a turn's cost. Codex has none without it.
+                            properties:
+                              cacheRead:
+                                description: CacheRead is the price of tokens read
+                                  from the cache. Unset is the same as input.
+                                maximum: 100000
+                                minimum: 0
+                                type: number
+                              cacheWrite:
+                                description: CacheWrite is the price of tokens written
+                                  to the cache. Unset is the same as input.
+                                maximum: 100000
+                                minimum: 0
+                                type: number
+                              input:
+                                description: Input is the price of tokens read.
+                                maximum: 100000
+                                minimum: 0
+                                type: number
+                              output:
+                                description: Output is the price of tokens written.
+                                maximum: 100000
+                                minimum: 0
+                                type: number
+                            required:
+                            - input
+                            - output
+                            type: object
+                        required:
+                        - name
+                        type: object
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - name
+                      x-kubernetes-list-type: map
                     name:
                       description: Name identifies the provider within the Bridge.
                       maxLength: 63
@@ -3882,8 +4144,14 @@ spec:
                       x-kubernetes-validations:
                       - message: a name has lowercase letters, digits and inner dashes
                         rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                    region:
+                      description: Region is Bedrock's AWS region.
+                      maxLength: 32
+                      pattern: ^[a-z0-9-]+$
+                      type: string
                     secretRef:
-                      description: SecretRef names the Secret with the key "apiKey".
+                      description: SecretRef names the Secret whose key "apiKey" holds
+                        the key or token.
                       properties:
                         name:
                           description: Name is the Secret's name.
@@ -3904,11 +4172,17 @@ spec:
                       type: string
                   required:
                   - name
-                  - secretRef
                   - type
                   type: object
+                  x-kubernetes-validations:
+                  - message: a provider needs a secretRef, unless its auth is bedrock,
+                      which signs with the pod's identity and takes none
+                    rule: has(self.secretRef) == (self.auth != 'bedrock')
+                  - message: region is needed with auth bedrock, and only there
+                    rule: has(self.region) == (self.auth == 'bedrock')
+                  - message: auth bedrock needs type anthropic
+                    rule: self.auth != 'bedrock' || self.type == 'anthropic'
                 maxItems: 16
-                minItems: 1
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
@@ -3919,12 +4193,24 @@ spec:
                 type: boolean
             required:
             - platforms
-            - providers
             type: object
             x-kubernetes-validations:
+            - message: agent.engine must be claude, codex, opencode, pi or the name
+                of one of spec.engines
+              rule: self.agent.engine in ['claude', 'codex', 'opencode', 'pi'] ||
+                has(self.engines) && self.engines.exists(e, e.name == self.agent.engine)
             - message: the claude engine needs a provider of type anthropic
-              rule: self.agent.engine != 'claude' || self.providers.exists(p, p.type
-                == 'anthropic')
+              rule: self.agent.engine != 'claude' || has(self.providers) && self.providers.exists(p,
+                p.type == 'anthropic' && (!has(self.agent.provider) || p.name == self.agent.provider))
+            - message: the codex engine needs a provider of type openai
+              rule: self.agent.engine != 'codex' || has(self.providers) && self.providers.exists(p,
+                p.type == 'openai' && (!has(self.agent.provider) || p.name == self.agent.provider))
+            - message: this engine needs a provider
+              rule: '!(self.agent.engine in [''opencode'', ''pi'']) || has(self.providers)
+                && size(self.providers) > 0'
+            - message: agent.provider must be the name of one of spec.providers
+              rule: '!has(self.agent.provider) || has(self.providers) && self.providers.exists(p,
+                p.name == self.agent.provider)'
           status:
             default:
               observedGeneration: -1

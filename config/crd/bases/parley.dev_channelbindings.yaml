@@ -95,13 +95,43 @@ spec:
                 type: string
               engine:
                 description: Engine is the coding agent in this chat.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: a name has lowercase letters, digits and inner dashes
+                  rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+              mode:
+                description: Mode is ask, code, plan or unattended. Unset is ask.
                 enum:
-                - claude
+                - ask
+                - code
+                - plan
+                - unattended
                 type: string
               model:
-                description: Model is the model in this chat.
+                description: |-
+                  Model is the model's name. Unset takes the provider's first, or else the engine's own default.
+                  It does not carry over to another engine or provider.
                 maxLength: 256
                 type: string
+              modes:
+                description: Modes are those that /mode and an approved plan may switch
+                  to. Unset is ask, code and plan.
+                items:
+                  description: Mode says what an agent may do without asking.
+                  enum:
+                  - ask
+                  - code
+                  - plan
+                  - unattended
+                  type: string
+                maxItems: 3
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
+                x-kubernetes-validations:
+                - message: unattended cannot be chosen from chat; set it as mode
+                  rule: '!(''unattended'' in self)'
               platform:
                 description: Platform is the name of one of that Bridge's platforms.
                 maxLength: 63
@@ -109,6 +139,23 @@ spec:
                 x-kubernetes-validations:
                 - message: a name has lowercase letters, digits and inner dashes
                   rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+              provider:
+                description: Provider is the name of one of the Bridge's providers.
+                  Unset takes the first that suits the engine.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: a name has lowercase letters, digits and inner dashes
+                  rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+              reasoning:
+                description: Reasoning is the model's effort. Unset leaves it to the
+                  engine.
+                enum:
+                - low
+                - medium
+                - high
+                - max
+                type: string
               suspend:
                 description: Suspend refuses new prompts and holds queued ones. A
                   running turn finishes.
@@ -210,9 +257,11 @@ spec:
                 x-kubernetes-list-type: map
               engine:
                 description: Engine is the engine in effect.
-                enum:
-                - claude
+                maxLength: 63
                 type: string
+                x-kubernetes-validations:
+                - message: a name has lowercase letters, digits and inner dashes
+                  rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
               lastActivity:
                 description: LastActivity is when a message was last accepted here,
                   to the minute.

@@ -189,8 +189,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               epoch:
-                description: Epoch is the Turn of the last /new. Sessions from before
-                  it are not resumed.
+                description: |-
+                  Epoch is the last Turn that began a new session or went back to an old one. The volume's record
+                  of sessions holds only within its epoch.
                 type: string
               grants:
                 description: Grants are the latest "Allow for session" decisions in
@@ -223,18 +224,57 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              overrides:
+                description: Overrides are the settings made in chat.
+                items:
+                  description: Override is a setting made in chat.
+                  properties:
+                    replaced:
+                      description: Replaced is what the specs said then. The override
+                        lapses when they say something else.
+                      type: string
+                    setting:
+                      description: Setting is the command that made it.
+                      enum:
+                      - agent
+                      - provider
+                      - model
+                      - mode
+                      - reasoning
+                      type: string
+                    value:
+                      description: Value is what was chosen.
+                      maxLength: 256
+                      type: string
+                  required:
+                  - setting
+                  - value
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - setting
+                x-kubernetes-list-type: map
               pod:
                 description: Pod holds the conversation's Lease.
                 type: string
               sessions:
-                description: Sessions are the engines' sessions in this epoch. The
-                  volume has them too.
+                description: |-
+                  Sessions are the latest sessions, oldest first. Each engine has at most one that has not ended,
+                  which the volume has too.
                 items:
-                  description: Session is an engine's session.
+                  description: Session is one of a conversation's sessions.
                   properties:
+                    ended:
+                      description: Ended is true once another has taken its place.
+                        Its resume line brings it back.
+                      type: boolean
                     engine:
                       description: Engine is the engine that owns the session.
+                      maxLength: 63
                       type: string
+                      x-kubernetes-validations:
+                      - message: a name has lowercase letters, digits and inner dashes
+                        rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                     id:
                       description: ID is the engine's id for it.
                       maxLength: 256
@@ -243,11 +283,9 @@ spec:
                   - engine
                   - id
                   type: object
-                maxItems: 32
+                maxItems: 100
                 type: array
-                x-kubernetes-list-map-keys:
-                - engine
-                x-kubernetes-list-type: map
+                x-kubernetes-list-type: atomic
               workspace:
                 description: Workspace is the name of the claim, and of the Job while
                   there is one.

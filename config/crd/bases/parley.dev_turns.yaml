@@ -63,9 +63,18 @@ spec:
           spec:
             description: TurnSpec is one accepted prompt, command or decision.
             properties:
+              collect:
+                description: Collect is the pod whose engine has begun something by
+                  itself, which this Turn takes to the chat.
+                maxLength: 253
+                type: string
               command:
                 description: Command is an order to Parley itself.
                 properties:
+                  argument:
+                    description: Argument is what followed the command.
+                    maxLength: 256
+                    type: string
                   name:
                     description: Name is the command, without its slash.
                     enum:
@@ -74,10 +83,17 @@ spec:
                     - status
                     - new
                     - stop
+                    - agent
+                    - provider
+                    - model
+                    - mode
+                    - reasoning
+                    - resume
+                    - steer
                     type: string
                   target:
-                    description: Target is the Turn to stop, fixed when the command
-                      arrived.
+                    description: Target is the Turn to stop or to steer with, fixed
+                      when the command arrived.
                     maxLength: 253
                     type: string
                 required:
@@ -105,7 +121,8 @@ spec:
                     minimum: 1
                     type: integer
                   reason:
-                    description: Reason is passed to the agent with a denial.
+                    description: Reason is passed to the agent with a denial, or is
+                      the answer to a question.
                     maxLength: 4096
                     type: string
                   target:
@@ -118,6 +135,7 @@ spec:
                     - Allow
                     - AllowForSession
                     - Deny
+                    - Answer
                     - Expired
                     - Undeliverable
                     type: string
@@ -136,6 +154,25 @@ spec:
                 description: ReceivedAt orders the Turn in its conversation.
                 format: date-time
                 type: string
+              session:
+                description: Session is the session to continue, if the message named
+                  one or replied to one of its answers.
+                properties:
+                  engine:
+                    description: Engine is the engine that owns the session.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: a name has lowercase letters, digits and inner dashes
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                  id:
+                    description: ID is the engine's id for it.
+                    maxLength: 256
+                    type: string
+                required:
+                - engine
+                - id
+                type: object
               source:
                 description: Source is where the Turn came from, and where its answer
                   goes.
@@ -210,8 +247,8 @@ spec:
             - source
             type: object
             x-kubernetes-validations:
-            - message: a Turn has exactly one of prompt, command and decision
-              rule: '[has(self.prompt), has(self.command), has(self.decision)].exists_one(x,
+            - message: a Turn has exactly one of prompt, command, decision and collect
+              rule: '[has(self.prompt), has(self.command), has(self.decision), has(self.collect)].exists_one(x,
                 x)'
             - message: a Turn's conversation, source and time cannot change
               rule: self.conversation == oldSelf.conversation && self.source == oldSelf.source
@@ -230,8 +267,8 @@ spec:
                 type: Ready
               observedGeneration: -1
             description: |-
-              TurnStatus has two writers. The Conversation reconciler sets waiting, run, stop, decisions and
-              conclusion; delivery sets approval, receipts and result. Conditions are derived from both.
+              TurnStatus has two writers. The Conversation reconciler sets waiting, run, steer, stop, decisions
+              and conclusion; delivery sets approval, receipts and result. Conditions are derived from both.
             properties:
               approval:
                 description: Approval is the last request put to the chat. Requests
@@ -245,6 +282,13 @@ spec:
                     description: Grant is the key that "Allow for session" would store.
                       Empty if that is not on offer.
                     maxLength: 64
+                    type: string
+                  kind:
+                    description: Kind is what is asked.
+                    enum:
+                    - Tool
+                    - Plan
+                    - Question
                     type: string
                   message:
                     description: Message is the id of the chat message with the buttons.
@@ -269,8 +313,8 @@ spec:
                     type: boolean
                 required:
                 - expiresAt
+                - kind
                 - number
-                - tool
                 type: object
               conclusion:
                 description: 'Conclusion is how the manager ended the Turn without
@@ -381,7 +425,8 @@ spec:
                       - id
                       type: object
                     reason:
-                      description: Reason is passed to the agent with a denial.
+                      description: Reason is passed to the agent with a denial, or
+                        is the answer to a question.
                       maxLength: 4096
                       type: string
                     turn:
@@ -393,6 +438,7 @@ spec:
                       - Allow
                       - AllowForSession
                       - Deny
+                      - Answer
                       - Expired
                       - Undeliverable
                       type: string
@@ -497,9 +543,35 @@ spec:
                 description: Run is set before the prompt is sent to a pod. The Turn
                   then never goes to another.
                 properties:
+                  engine:
+                    description: Engine runs it.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: a name has lowercase letters, digits and inner dashes
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                  mode:
+                    description: Mode is the mode that it began in.
+                    enum:
+                    - ask
+                    - code
+                    - plan
+                    - unattended
+                    type: string
+                  model:
+                    description: Model is unset where the engine chose.
+                    maxLength: 256
+                    type: string
                   pod:
                     description: Pod is the pod that was given the prompt.
                     type: string
+                  provider:
+                    description: Provider serves its model.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: a name has lowercase letters, digits and inner dashes
+                      rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                   startedAt:
                     description: StartedAt is when it was given.
                     format: date-time
@@ -514,9 +586,25 @@ spec:
                       rule: self.matches('^([0-9]{1,5}([.][0-9]+)?(ms|s|m|h))+$')
                         && duration(self) >= duration('1s') && duration(self) <= duration('168h')
                 required:
+                - engine
+                - mode
                 - pod
                 - startedAt
                 - timeout
+                type: object
+              steer:
+                description: Steer is set before the prompt is offered to a running
+                  Turn, and unset if that did not take it.
+                properties:
+                  into:
+                    description: Into is the UID of its Turn.
+                    type: string
+                  pod:
+                    description: Pod runs it.
+                    type: string
+                required:
+                - into
+                - pod
                 type: object
               stop:
                 description: Stop is set when someone has asked to stop the run.
