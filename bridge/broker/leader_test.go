@@ -26,7 +26,8 @@ func TestOlderTermIsIgnoredOnlyForAWhile(t *testing.T) {
 }
 
 func TestRetriesAreQuickThroughAFailoverAndGentleAfter(t *testing.T) {
-	assert.InDelta(t, 90, retryDelay(0).Milliseconds(), 15)
+	assert.LessOrEqual(t, retryDelay(0), 5*time.Millisecond)
+	assert.InDelta(t, 90, retryDelay(time.Second).Milliseconds(), 15)
 	assert.LessOrEqual(t, retryDelay(25*time.Second), 250*time.Millisecond)
 	assert.InDelta(t, 1750, retryDelay(time.Hour).Milliseconds(), 250)
 }

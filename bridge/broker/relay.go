@@ -123,9 +123,10 @@ func (r *relay) Connect(runner wire.Gateway_ConnectServer) error {
 	}
 }
 
-// retryDelay stays short for as long as a restart or a failover takes, and grows with a longer outage.
+// retryDelay is tiny at first, as a try may just have met the standby. It stays short for as long as a
+// restart or a failover takes, and grows with a longer outage.
 func retryDelay(outage time.Duration) time.Duration {
-	delay := min(max(outage/100, 100*time.Millisecond), 2*time.Second)
+	delay := min(max(outage/100, min(5*time.Millisecond+outage/2, 100*time.Millisecond)), 2*time.Second)
 	return delay - rand.N(delay/4)
 }
 
