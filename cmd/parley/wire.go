@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/slack"
 	"github.com/parley-operator/parley/bridge/chat/telegram"
 	"github.com/parley-operator/parley/controllers/binding"
 	"github.com/parley-operator/parley/controllers/bots"
@@ -24,6 +25,7 @@ import (
 )
 
 var platforms = chat.Registry{
+	"slack":    slack.Platform,
 	"telegram": telegram.Platform,
 }
 

@@ -1,0 +1,75 @@
+package slack
+
+import (
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"github.com/parley-operator/parley/bridge/markdown"
+)
+
+// maxURL is the longest destination that Slack takes for a link.
+const maxURL = 3000
+
+func (l *layout) lines(lines []markdown.TextLine) (content []slack.RichTextSectionElement) {
+	for i, line := range lines {
+		if i > 0 {
+			content = l.span(content, markdown.Text("\n"))
+		}
+		content = l.spans(content, line.Spans, 0)
+	}
+	return content
+}
+
+// spans appends spans with a further style. Rich text does not link a bare URL by itself.
+func (l *layout) spans(content []slack.RichTextSectionElement, spans []markdown.Span, style markdown.Style) []slack.RichTextSectionElement {
+	for _, span := range spans {
+		span.Style |= style
+		for _, url := range bareURLs(span) {
+			before, after, _ := strings.Cut(span.Text, url)
+			content = l.span(content, markdown.Span{Text: before, Style: span.Style})
+			content = l.span(content, markdown.Span{Text: url, Style: span.Style, URL: url})
+			span.Text = after
+		}
+		content = l.span(content, span)
+	}
+	return content
+}
+
+// bareURLs returns those that the Markdown writer would link in a span, so that all platforms agree.
+func bareURLs(span markdown.Span) (urls []string) {
+	if span.URL == "" && span.Style&markdown.StyleCode == 0 && strings.Contains(span.Text, "://") {
+		markdown.Write(markdown.Document{markdown.Paragraph(markdown.Text(span.Text))}, markdown.Dialect{Link: func(_, url string) string {
+			urls = append(urls, url)
+			return url
+		}})
+	}
+	return urls
+}
+
+func (l *layout) span(content []slack.RichTextSectionElement, span markdown.Span) []slack.RichTextSectionElement {
+	if span.Text == "" {
+		return content
+	}
+	if len(span.URL) > maxURL {
+		span = markdown.Span{Text: markdown.Plain(markdown.Document{markdown.Paragraph(span)}), Style: span.Style}
+	}
+	var style *slack.RichTextSectionTextStyle
+	if s := span.Style; s != 0 {
+		style = &slack.RichTextSectionTextStyle{
+			Bold: s&markdown.StyleBold != 0, Italic: s&markdown.StyleItalic != 0, Strike: s&markdown.StyleStrike != 0, Code: s&markdown.StyleCode != 0,
+		}
+	}
+	l.weight += elementWeight + len(span.Text) + len(span.URL)
+	if span.URL == "" {
+		return append(content, slack.NewRichTextSectionTextElement(span.Text, style))
+	}
+	l.linked = true
+	return append(content, slack.NewRichTextSectionLinkElement(span.URL, span.Text, style))
+}
+
+// text returns unstyled text, which must not be empty.
+func (l *layout) text(text string) slack.RichTextSectionElement {
+	l.weight += elementWeight + len(text)
+	return slack.NewRichTextSectionTextElement(text, nil)
+}
