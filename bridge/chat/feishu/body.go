@@ -1,0 +1,113 @@
+package feishu
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/markdown"
+)
+
+// attachments names the types of message, and of run in a post, that are not text.
+var attachments = map[string]string{
+	"image": "photo", "img": "photo", "media": "video", "audio": "voice message", "file": "file", "folder": "folder",
+	"sticker": "sticker", "location": "location", "interactive": "card", "merge_forward": "forwarded messages",
+	"share_chat": "group card", "share_user": "contact",
+}
+
+// body is a message's content, with placeholders for its mentions.
+type body struct{ title, text, attachment string }
+
+// post is a rich-text message in one language.
+type post struct {
+	Title   string  `json:"title"`
+	Content [][]run `json:"content"`
+}
+
+type run struct {
+	Tag      string `json:"tag"`
+	Text     string `json:"text"`
+	Href     string `json:"href,omitempty"`
+	Language string `json:"language,omitempty"`
+	UserID   string `json:"user_id,omitempty"`
+	UserName string `json:"user_name,omitempty"`
+	Emoji    string `json:"emoji_type,omitempty"`
+}
+
+func readBody(kind, content string) body {
+	var text struct{ Text string }
+	var rich post
+	switch {
+	case kind == "text" && json.Unmarshal([]byte(content), &text) == nil:
+		return body{text: text.Text}
+	case kind == "post" && json.Unmarshal([]byte(content), &rich) == nil:
+		return rich.body()
+	default:
+		return body{attachment: cmp.Or(attachments[kind], "attachment")}
+	}
+}
+
+func (p post) body() body {
+	b := body{title: p.Title}
+	var text strings.Builder
+	for _, line := range p.Content {
+		for _, r := range line {
+			text.WriteString(r.markdown())
+			b.attachment = cmp.Or(b.attachment, attachments[r.Tag])
+		}
+		text.WriteByte('\n')
+	}
+	b.text = text.String()
+	return b
+}
+
+// markdown is the run as a person would have typed it for an agent.
+func (r run) markdown() string {
+	switch {
+	case r.Tag == "at" && placeholder.MatchString(r.UserID):
+		return r.UserID
+	case r.Tag == "at":
+		return "@" + cmp.Or(r.UserName, r.UserID)
+	case r.Tag == "a" && r.Text != "" && r.Href != "" && r.Text != r.Href:
+		return "[" + r.Text + "](" + r.Href + ")"
+	case r.Tag == "code_block":
+		return markdown.Write(markdown.Document{markdown.CodeBlock(strings.ToLower(r.Language), r.Text)}, markdown.Dialect{})
+	case r.Tag == "emotion":
+		return ":" + r.Emoji + ":"
+	case r.Tag == "hr":
+		return "---"
+	default:
+		return cmp.Or(r.Text, r.Href)
+	}
+}
+
+// resolved returns all the text, with names in place of placeholders.
+func (b body) resolved(mentions map[string]chat.User) string {
+	return strings.TrimSpace(placeholder.ReplaceAllStringFunc(b.title+"\n"+b.text, func(key string) string {
+		if user, ok := mentions[key]; ok {
+			return "@" + user.Name
+		}
+		return strings.Replace(key, "@_all", "@all", 1)
+	}))
+}
+
+// shownField finds the words in a card of any version, and the name of a file.
+var shownField = regexp.MustCompile(`"(?:title|content|text|file_name)"\s*:\s*("(?:[^"\\]|\\.)+")`)
+
+// remark is a message as context for a prompt.
+func (m message) remark() chat.Remark {
+	b := readBody(m.kind, m.content)
+	if m.kind != "text" && m.kind != "post" {
+		var lines []string
+		for _, field := range shownField.FindAllStringSubmatch(m.content, -1) {
+			var line string
+			if json.Unmarshal([]byte(field[1]), &line) == nil {
+				lines = append(lines, line)
+			}
+		}
+		b.text = strings.Join(lines, "\n")
+	}
+	return chat.Remark{Author: m.sender, Bot: !m.byPerson, Text: cmp.Or(b.resolved(m.mentions), "["+b.attachment+"]")}
+}

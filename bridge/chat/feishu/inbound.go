@@ -1,0 +1,133 @@
+package feishu
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
+	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
+
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/command"
+)
+
+var placeholder = regexp.MustCompile(`@_(?:user_\d+|all\b)`)
+
+// message is a message from an event or from history, which differ only in shape.
+type message struct {
+	id, chat, root, parent, topic string
+	kind, content                 string
+	sentAt                        time.Time
+	sender                        chat.User
+	// mentions holds whom each placeholder stands for.
+	mentions                  map[string]chat.User
+	byPerson, direct, deleted bool
+}
+
+func fromEvent(received larkim.P2MessageReceiveV1Data) message {
+	m, sender := received.Message, received.Sender
+	if m == nil || sender == nil {
+		return message{}
+	}
+	msg := message{
+		id: value(m.MessageId), chat: value(m.ChatId), root: value(m.RootId), parent: value(m.ParentId), topic: value(m.ThreadId),
+		kind: value(m.MessageType), content: value(m.Content), sentAt: timeOf(m.CreateTime), mentions: map[string]chat.User{},
+		direct: value(m.ChatType) == "p2p",
+	}
+	msg.setSender(value(sender.SenderType), openID(sender.SenderId), "")
+	for _, mention := range m.Mentions {
+		if mention != nil {
+			msg.mentions[value(mention.Key)] = chat.User{ID: openID(mention.Id), Name: value(mention.Name)}
+		}
+	}
+	return msg
+}
+
+func fromHistory(m *larkim.Message) message {
+	if m == nil || m.Sender == nil || m.Body == nil {
+		return message{deleted: true}
+	}
+	msg := message{
+		id: value(m.MessageId), chat: value(m.ChatId), root: value(m.RootId), parent: value(m.ParentId), topic: value(m.ThreadId),
+		kind: value(m.MsgType), content: value(m.Body.Content), sentAt: timeOf(m.CreateTime), mentions: map[string]chat.User{},
+		deleted: larkcore.BoolValue(m.Deleted),
+	}
+	msg.setSender(value(m.Sender.SenderType), value(m.Sender.Id), value(m.Sender.SenderName))
+	for _, mention := range m.Mentions {
+		if mention != nil {
+			msg.mentions[value(mention.Key)] = chat.User{ID: value(mention.Id), Name: value(mention.Name)}
+		}
+	}
+	return msg
+}
+
+func (m *message) setSender(kind, id, name string) {
+	m.byPerson = m.kind != "system" && (kind == "user" || kind == "anonymous")
+	if kind != "anonymous" {
+		m.sender = chat.User{ID: id, Name: name}
+	}
+}
+
+func openID(id *larkim.UserId) string {
+	if id == nil {
+		return ""
+	}
+	return value(id.OpenId)
+}
+
+func timeOf(millis *string) time.Time {
+	n, err := strconv.ParseInt(value(millis), 10, 64)
+	if err != nil {
+		return time.Time{}
+	}
+	return time.UnixMilli(n)
+}
+
+func (a *adapter) translate(ctx context.Context, m message) (chat.Message, error) {
+	room, err := a.roomOf(ctx, m.chat, m.direct)
+	if err != nil {
+		return chat.Message{}, err
+	}
+	body := readBody(m.kind, m.content)
+	body.text = a.withoutMention(body.text, m.mentions)
+	msg := chat.Message{
+		ID: m.id, Address: chat.Address{Chat: m.chat, Direct: m.direct}, Venue: room.venue, ChatName: room.name,
+		Sender: m.sender, SentAt: m.sentAt, Text: body.resolved(m.mentions), Unsupported: body.attachment,
+	}
+	name, _ := command.Parse(msg.Text)
+	msg.Addressed = len(m.mentions) == 0 && slices.ContainsFunc(a.commands, func(c chat.Command) bool { return c.Name == name })
+	for _, user := range m.mentions {
+		msg.Addressed = msg.Addressed || a.isSelf(user.ID)
+	}
+	if m.direct {
+		msg.ChatName, msg.Address.Aside = m.sender.Name, m.topic
+	} else {
+		msg.Address.Thread, msg.Opens = m.topic, m.topic != "" && m.root == ""
+	}
+	// Every message in a topic claims to reply to its first.
+	if m.topic != "" {
+		a.roots.Add(m.topic, cmp.Or(m.root, m.id))
+	} else if msg.ReplyTo = m.parent; m.parent != "" && !msg.Addressed && !m.direct {
+		msg.Addressed, err = a.wrote(ctx, m.parent)
+	}
+	return msg, err
+}
+
+// withoutMention removes a mention of the bot that opens the text or follows its command.
+func (a *adapter) withoutMention(text string, mentions map[string]chat.User) string {
+	at := placeholder.FindStringIndex(text)
+	if at == nil || !a.isSelf(mentions[text[at[0]:at[1]]].ID) {
+		return text
+	}
+	before := strings.TrimSpace(text[:at[0]])
+	if name, rest := command.Parse(before); before != "" && (name == "" || rest != "") {
+		return text
+	}
+	return strings.TrimSpace(before + " " + strings.TrimLeftFunc(strings.TrimLeft(text[at[1]:], ",:，："), unicode.IsSpace))
+}

@@ -1,0 +1,163 @@
+package feishu
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
+
+	"github.com/parley-operator/parley/bridge/chat"
+)
+
+const (
+	// uuidLife is a little under the hour for which Feishu knows a uuid.
+	uuidLife = 55 * time.Minute
+	// A copy is looked for among so many messages, and as far back as an answer is retried.
+	searchDepth = 4 * messagesPerPage
+	searchReach = 25 * time.Hour
+)
+
+// outgoing is a message as Feishu takes it.
+type outgoing struct {
+	kind, content string
+	uuid          *string
+}
+
+// Send implements chat.Adapter.
+func (a *adapter) Send(ctx context.Context, to chat.Address, msg chat.Outgoing) (string, error) {
+	id, err := a.send(ctx, to, msg)
+	if err != nil {
+		return "", a.client.classify(err)
+	}
+	a.ours.Add(id, true)
+	return id, nil
+}
+
+func (a *adapter) send(ctx context.Context, to chat.Address, msg chat.Outgoing) (string, error) {
+	out := outgoing{kind: larkim.MsgTypeInteractive}
+	if msg.Key != "" {
+		out.uuid = &msg.Key
+	}
+	switch {
+	case msg.Plain:
+		out.kind, out.content = larkim.MsgTypePost, plainPost(msg)
+		return a.post(ctx, to, msg.ReplyTo, out)
+	case msg.Live:
+		return a.sendLive(ctx, to, msg, out)
+	}
+	out.content = finishedCard(to, msg)
+	if id, err := a.earlierCopy(ctx, to, msg); id != "" || err != nil {
+		return id, err
+	}
+	if id := msg.Replaces.Live; id != "" {
+		if err := a.client.classify(a.finishLive(ctx, id, out.content)); !lasting(err) {
+			return id, err
+		}
+	}
+	return a.post(ctx, to, msg.ReplyTo, out)
+}
+
+// earlierCopy looks in history for an attempt that may be too old for its uuid to stop another.
+func (a *adapter) earlierCopy(ctx context.Context, to chat.Address, msg chat.Outgoing) (id string, err error) {
+	since, known := a.unsent.Get(msg.Key)
+	if known && time.Since(since) < uuidLife {
+		return "", nil
+	}
+	now := time.Now()
+	if msg.Retry {
+		seen, quoted := 0, `"`+mark(msg.Key)+`"`
+		err = a.walk(ctx, to, now.Add(-searchReach), func(m message) bool {
+			if seen++; a.isSelf(m.sender.ID) && strings.Contains(m.content, quoted) {
+				id = m.id
+			}
+			return id == "" && seen < searchDepth
+		})
+	}
+	if id != "" || err != nil && !lasting(err) {
+		return id, err
+	}
+	a.unsent.Add(msg.Key, now)
+	return "", nil
+}
+
+// post sends a new message. Only a reply can enter a topic, so there any message that is left will do.
+func (a *adapter) post(ctx context.Context, to chat.Address, replyTo string, out outgoing) (string, error) {
+	topic := topicOf(to)
+	root, _ := a.roots.Get(topic)
+	for _, parent := range []string{replyTo, root} {
+		if parent == "" {
+			continue
+		}
+		if id, err := a.reply(ctx, parent, topic != "", out); !refusedWith(err, codesOfAbsence...) {
+			return id, err
+		}
+	}
+	if topic != "" {
+		var latest string
+		err := a.walk(ctx, to, time.Time{}, func(m message) bool {
+			latest = m.id
+			return false
+		})
+		if err != nil {
+			return "", err
+		}
+		if latest == "" {
+			return "", &chat.Error{Failure: chat.Refused, Message: "every message in the topic was recalled"}
+		}
+		return a.reply(ctx, latest, true, out)
+	}
+	resp, err := a.im.Message.Create(ctx, newMessage(to.Chat, out))
+	if err != nil {
+		return "", err
+	}
+	if resp.Data == nil {
+		return "", errNoData
+	}
+	return value(resp.Data.MessageId), nil
+}
+
+func newMessage(chatID string, out outgoing) *larkim.CreateMessageReq {
+	body := &larkim.CreateMessageReqBody{ReceiveId: &chatID, MsgType: &out.kind, Content: &out.content, Uuid: out.uuid}
+	return larkim.NewCreateMessageReqBuilder().ReceiveIdType("chat_id").Body(body).Build()
+}
+
+func (a *adapter) reply(ctx context.Context, parent string, inTopic bool, out outgoing) (string, error) {
+	body := &larkim.ReplyMessageReqBody{MsgType: &out.kind, Content: &out.content, Uuid: out.uuid, ReplyInThread: &inTopic}
+	resp, err := a.im.Message.Reply(ctx, larkim.NewReplyMessageReqBuilder().MessageId(parent).Body(body).Build())
+	if err != nil {
+		return "", err
+	}
+	if resp.Data == nil {
+		return "", errNoData
+	}
+	return value(resp.Data.MessageId), nil
+}
+
+// Edit implements chat.Adapter. A message cannot change its type, so one that was sent plain stays plain.
+func (a *adapter) Edit(ctx context.Context, to chat.Address, id string, msg chat.Outgoing) error {
+	if msg.Live {
+		return a.client.classify(a.editLive(ctx, to, id, msg))
+	}
+	asCard := &larkim.PatchMessageReqBody{Content: new(finishedCard(to, msg))}
+	_, err := a.im.Message.Patch(ctx, larkim.NewPatchMessageReqBuilder().MessageId(id).Body(asCard).Build())
+	if refusedWith(err, codesOfNoCard...) {
+		asPost := &larkim.UpdateMessageReqBody{MsgType: new(larkim.MsgTypePost), Content: new(plainPost(msg))}
+		_, err = a.im.Message.Update(ctx, larkim.NewUpdateMessageReqBuilder().MessageId(id).Body(asPost).Build())
+	}
+	return a.client.classify(err)
+}
+
+// Delete implements chat.Adapter. A progress card that Feishu will not let the bot recall, as in an
+// external group or after the organization's time limit, is at least made to look finished.
+func (a *adapter) Delete(ctx context.Context, to chat.Address, id string) error {
+	_, err := a.im.Message.Delete(ctx, larkim.NewDeleteMessageReqBuilder().MessageId(id).Build())
+	err = a.client.classify(err)
+	if failedAs(err, chat.Gone) || failedAs(err, chat.Refused) && a.finishLive(ctx, id, finishedCard(to, ended)) == nil {
+		err = nil
+	}
+	if err == nil {
+		a.live.Remove(id)
+	}
+	return err
+}
