@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/feishu"
 	"github.com/parley-operator/parley/bridge/chat/slack"
 	"github.com/parley-operator/parley/bridge/chat/telegram"
 	"github.com/parley-operator/parley/controllers/binding"
@@ -25,6 +26,7 @@ import (
 )
 
 var platforms = chat.Registry{
+	"feishu":   feishu.Platform,
 	"slack":    slack.Platform,
 	"telegram": telegram.Platform,
 }
