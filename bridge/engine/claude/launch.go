@@ -10,13 +10,13 @@ import (
 
 // tools is all that the model is offered. The others act or begin turns with nobody asking, or need a
 // person at a terminal. A tool that a later version adds stays off until it is listed.
-const tools = "Agent,Bash,Edit,Glob,Grep,NotebookEdit,Read,TodoWrite,WebFetch,WebSearch,Write"
+const tools = "Agent,AskUserQuestion,Bash,Edit,Glob,Grep,NotebookEdit,Read,TaskStop,TodoWrite,WebFetch,WebSearch,Write"
 
 // settings make every tool that acts ask, even where the CLI thinks it harmless. Reading asks only outside
 // the workspace. An isolated subagent would make a worktree or run in the cloud, unasked.
 const settings = `{
 	"permissions": {
-		"ask": ["Bash", "Edit", "NotebookEdit", "WebFetch", "WebSearch", "Write"],
+		"ask": ["Bash", "Edit", "NotebookEdit", "WebFetch", "WebSearch", "Write", "mcp__*"],
 		"deny": ["Agent(isolation:*)"]
 	},
 	"crossSessionInbound": "refuse",
@@ -36,9 +36,13 @@ func launch(config engine.Config, session session, instructions string) (*proces
 }
 
 func arguments(config engine.Config, session session) []string {
+	mode, offered := "default", tools
+	if config.Planning {
+		mode, offered = "plan", tools+","+planTool
+	}
 	args := []string{
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--include-partial-messages",
-		"--permission-prompt-tool=stdio", "--permission-mode=default", "--tools=" + tools, "--settings", settings,
+		"--permission-prompt-tool=stdio", "--permission-mode=" + mode, "--tools=" + offered, "--settings", settings,
 		// No settings, hooks, skills, agents, plug-ins or MCP servers from any file.
 		"--setting-sources", "", "--strict-mcp-config", "--safe-mode", "--disable-slash-commands",
 		"--append-system-prompt-file=" + session.home.instructions(),
@@ -49,6 +53,9 @@ func arguments(config engine.Config, session session) []string {
 	if config.Model != "" {
 		args = append(args, "--model="+config.Model)
 	}
+	if config.Reasoning != "" {
+		args = append(args, "--effort="+config.Reasoning)
+	}
 	if session.resume {
 		return append(args, "--resume="+session.id)
 	}
@@ -56,17 +63,22 @@ func arguments(config engine.Config, session session) []string {
 }
 
 func environment(config engine.Config, home home) []string {
+	key, token := "replaced-by-the-broker", ""
+	if config.Provider.GetSubscription() {
+		// Only with a token does the CLI name the beta that the API wants with one.
+		key, token = token, key
+	}
 	return append(process.Direct(config.Env, config.Provider.GetUrl()),
 		"HOME="+home.private(),
 		"CLAUDE_CONFIG_DIR="+home.config(),
 		"CLAUDE_ENV_FILE="+home.commandSetup(),
 		"ANTHROPIC_BASE_URL="+config.Provider.GetUrl(),
-		"ANTHROPIC_API_KEY=replaced-by-the-broker",
+		"ANTHROPIC_API_KEY="+key, "CLAUDE_CODE_OAUTH_TOKEN="+token,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_AUTOUPDATER=1",
 		"DISABLE_TELEMETRY=1",
-		// A background task that ends would begin a turn.
-		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
+		// Only "idle" says that no turn or subagent follows a result.
+		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1",
 		// Memory is written without asking.
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		// TodoWrite, which states the whole list each time, in place of the Task tools.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/parley-operator/parley/bridge/resume"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
@@ -69,7 +70,7 @@ func (s *session) announce() *wire.Started {
 	if s.issue() != nil {
 		return &wire.Started{}
 	}
-	started := &wire.Started{Session: s.id, ResumeLine: "claude --resume " + s.id, SessionLost: s.lost}
+	started := &wire.Started{Session: s.id, ResumeLine: resume.Line("claude", s.id), SessionLost: s.lost}
 	s.lost = false
 	return started
 }

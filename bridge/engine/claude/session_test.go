@@ -96,13 +96,13 @@ func TestACancelledRequestIsWithdrawnMidTurn(t *testing.T) {
 	rig := enginetest.NewRig(t, subject, model.Demo)
 	// The real CLI cancels a request only when it is interrupted, which withdraws it anyway.
 	rig.Wrap(`read -r _; echo '{"type":"control_response","response":{"request_id":"initialize"}}'
-read -r _
+id=$(read -r prompt; echo "$prompt" | sed 's/.*"uuid":"\([^"]*\)".*/\1/')
 echo '{"type":"control_request","request_id":"a","request":{"subtype":"can_use_tool","tool_name":"Bash","input":{}}}'
 echo '{"type":"control_cancel_request","request_id":"a"}'
 until [ -e withdrawn ]; do sleep 0.01; done
 echo '{"type":"control_request","request_id":"b","request":{"subtype":"unheard-of"}}'
 read -r reply; echo "$reply" > reply
-printf '{"type":"result"}'`)
+printf '{"type":"command_lifecycle","command_uuid":"%s","state":"completed"}' "$id"`)
 	turn := rig.Begin(rig.Open(), "hi", enginetest.Undecided)
 
 	enginetest.Await(t, "the withdrawal", func() bool { return len(enginetest.Only(turn.Host, (*wire.Event).GetSettled)) == 1 })

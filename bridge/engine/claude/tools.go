@@ -45,7 +45,8 @@ func describeAction(call block, dir string) (wire.Action_Kind, string) {
 		title = strings.TrimPrefix(title, dir+"/")
 	}
 	if strings.TrimSpace(title) == "" {
-		title = call.Name
+		// An MCP tool is named mcp__server__tool.
+		title = strings.Replace(strings.TrimPrefix(call.Name, "mcp__"), "__", ": ", 1)
 	}
 	return tool.kind, title
 }

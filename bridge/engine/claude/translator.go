@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -13,22 +14,32 @@ import (
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-// translator turns the lines of one turn into events. It does no input or output of its own.
+// translator turns the lines of one run into events. It does no input or output of its own.
 type translator struct {
 	*turn.Progress
 	sink turn.Sink
 	dir  string
-	// plans are todo lists that the CLI has yet to accept, by the id of their call.
-	plans    map[string]*wire.Todos
+	// lists are todo lists that the CLI has yet to accept, by the id of their call.
+	lists map[string]*wire.Todos
+	// detached are the calls of subagents that go on after the call has returned.
+	detached map[string]bool
 	thoughts int
+	// draft is the plan that came with the latest call of planTool, or else what the model said before it.
+	draft string
+	// lastSaid is the latest passage since that call.
+	lastSaid string
 
 	modelSpoke bool
-	// result is nil until the turn is over.
-	result *line
+	// failure is the cause in the latest result, if that was an error.
+	failure string
+	usage   *wire.Usage
 }
 
 func newTranslator(sink turn.Sink, dir string) *translator {
-	return &translator{sink: sink, dir: dir, Progress: turn.NewProgress(sink), plans: map[string]*wire.Todos{}}
+	return &translator{
+		sink: sink, dir: dir, Progress: turn.NewProgress(sink),
+		lists: map[string]*wire.Todos{}, detached: map[string]bool{},
+	}
 }
 
 // translate returns an error if the line shows that the turn cannot succeed.
@@ -48,7 +59,7 @@ func (t *translator) translate(l line) error {
 	case "system":
 		return t.system(l)
 	case "result":
-		t.result = &l
+		t.turnEnded(l)
 	}
 	return nil
 }
@@ -81,25 +92,38 @@ func (t *translator) said(l line) {
 		switch {
 		case block.Type == "text" && l.Parent == "":
 			t.Answer.Commit(block.Text)
-		case block.Type != "tool_use":
-		case block.Name != "TodoWrite":
-			kind, title := describeAction(block, t.dir)
-			t.Begin(block.ID, kind, title)
-		case l.Parent == "":
-			t.plans[block.ID] = readTodos(block.Input["todos"])
+			t.lastSaid = block.Text
+		case block.Type == "tool_use":
+			t.called(block, l.Parent)
 		}
+	}
+}
+
+func (t *translator) called(call block, parent string) {
+	switch call.Name {
+	case askTool:
+	case planTool:
+		plan, _ := call.Input.Text("plan")
+		t.draft, t.lastSaid = cmp.Or(plan, t.lastSaid), ""
+	case "TodoWrite":
+		if parent == "" {
+			t.lists[call.ID] = readTodos(call.Input["todos"])
+		}
+	default:
+		kind, title := describeAction(call, t.dir)
+		t.Begin(call.ID, kind, title)
 	}
 }
 
 func (t *translator) toolsReturned(l line) {
 	for _, block := range l.Message.Content {
-		if block.Type != "tool_result" {
+		if block.Type != "tool_result" || t.detached[block.ToolUseID] {
 			continue
 		}
-		if plan, ok := t.plans[block.ToolUseID]; ok && !block.IsError {
-			t.sink.Todos(plan)
+		if list, ok := t.lists[block.ToolUseID]; ok && !block.IsError {
+			t.sink.Todos(list)
 		}
-		delete(t.plans, block.ToolUseID)
+		delete(t.lists, block.ToolUseID)
 
 		state := wire.Action_STATE_DONE
 		if slices.ContainsFunc(l.ToolOutcomes, func(outcome toolOutcome) bool {
@@ -117,10 +141,18 @@ func (t *translator) system(l line) error {
 	switch {
 	case l.Subtype == "status" && l.Status == "compacting":
 		t.Notice("Compacting the conversation")
+	case l.Subtype == "task_started" && l.TaskType == "local_agent" && l.Backgrounded:
+		t.detached[l.ToolUseID] = true
+	case l.Subtype == "task_notification" && t.detached[l.ToolUseID]:
+		state := wire.Action_STATE_FAILED
+		if l.Status == "completed" {
+			state = wire.Action_STATE_DONE
+		}
+		t.End(l.ToolUseID, state)
 	case l.Subtype != "api_retry":
 	case l.ErrorStatus == http.StatusUnauthorized || l.ErrorStatus == http.StatusForbidden:
 		// The CLI would go on retrying for minutes.
-		return fmt.Errorf("the model provider rejected the API key (%s)", l.retryCause())
+		return fmt.Errorf("the model provider rejected the key or token (%s)", l.retryCause())
 	default:
 		t.Notice(fmt.Sprintf("The model request failed (%s). Retry %d of %d", l.retryCause(), l.Attempt, l.MaxRetries))
 	}
@@ -134,34 +166,30 @@ func (l line) retryCause() string {
 	return fmt.Sprintf("HTTP %d, %s", l.ErrorStatus, strings.ReplaceAll(l.Error, "_", " "))
 }
 
-// finish leaves nothing running, and returns the turn's end as far as the lines tell it.
-func (t *translator) finish() *wire.Completed {
-	t.Finish()
-
-	completed := &wire.Completed{Outcome: wire.Completed_OUTCOME_FAILED, Answer: t.Answer.WithDraft()}
-	if t.result == nil {
-		return completed
+// turnEnded adds up the models of one of the CLI's turns, subagents included. The result's total cost is the session's.
+func (t *translator) turnEnded(result line) {
+	t.failure = ""
+	if result.IsError {
+		t.failure = result.failure()
 	}
-	completed.Usage = sumUsage(t.result.Usage)
-	if t.result.IsError {
-		completed.Error = t.result.failure()
-	} else {
-		completed.Outcome, completed.Answer = wire.Completed_OUTCOME_ANSWERED, t.Answer.Committed()
+	t.usage = cmp.Or(t.usage, &wire.Usage{})
+	for _, model := range result.Usage {
+		t.usage.InputTokens += model.Input
+		t.usage.OutputTokens += model.Output
+		t.usage.CacheReadTokens += model.CacheRead
+		t.usage.CacheWriteTokens += model.CacheWrite
+		t.usage.CostMicroUsd += int64(math.Round(model.CostUSD * 1e6))
 	}
-	return completed
 }
 
-// sumUsage adds up the models of one turn, subagents included. The result's total cost is the session's.
-func sumUsage(models map[string]modelUsage) *wire.Usage {
-	sum := &wire.Usage{}
-	for _, model := range models {
-		sum.InputTokens += model.Input
-		sum.OutputTokens += model.Output
-		sum.CacheReadTokens += model.CacheRead
-		sum.CacheWriteTokens += model.CacheWrite
-		sum.CostMicroUsd += int64(math.Round(model.CostUSD * 1e6))
+// finish leaves nothing running, and returns the run's end as far as the lines tell it. They are not whole if the
+// run was cut short.
+func (t *translator) finish(whole bool) *wire.Completed {
+	t.Finish()
+	if whole && t.failure == "" {
+		return &wire.Completed{Outcome: wire.Completed_OUTCOME_ANSWERED, Answer: t.Answer.Committed(), Usage: t.usage}
 	}
-	return sum
+	return &wire.Completed{Outcome: wire.Completed_OUTCOME_FAILED, Answer: t.Answer.WithDraft(), Error: t.failure, Usage: t.usage}
 }
 
 var todoStates = map[string]wire.Todo_State{

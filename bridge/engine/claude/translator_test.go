@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/parley-operator/parley/bridge/engine/enginetest"
+	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/hack/model"
 )
@@ -102,13 +103,13 @@ func recordTranscript(t *testing.T, name string, responses responses) {
 	root := filepath.Dir(rig.Config.Dir)
 	output, err := os.ReadFile(filepath.Join(root, "output"))
 	require.NoError(t, err)
-	var turn []byte
+	var kept []byte
 	for raw := range bytes.Lines(output) {
 		if parse(raw).belongsToTurn() {
-			turn = append(turn, bytes.ReplaceAll(raw, []byte(root), []byte(filepath.Dir(recordedDir)))...)
+			kept = append(kept, bytes.ReplaceAll(raw, []byte(root), []byte(filepath.Dir(recordedDir)))...)
 		}
 	}
-	require.NoError(t, os.WriteFile(transcriptPath(name), turn, 0o644))
+	require.NoError(t, os.WriteFile(transcriptPath(name), kept, 0o644))
 }
 
 func outcomeOf(failure string) wire.Completed_Outcome {
@@ -124,7 +125,7 @@ func replay(transcript []byte) (*enginetest.Host, *wire.Completed) {
 	for raw := range bytes.Lines(transcript) {
 		_ = translator.translate(parse(raw))
 	}
-	return host, translator.finish()
+	return host, translator.finish(true)
 }
 
 // summarize gives a line for each event, with adjacent deltas joined.
@@ -173,11 +174,11 @@ func TestTranslatesRecordedTurns(t *testing.T) {
 	}
 }
 
-func TestTitlesAreCutBetweenCharacters(t *testing.T) {
-	command := `"` + strings.Repeat("界", 5000) + `"`
-	action := describeAction(block{Name: "Bash", Input: toolInput{"command": []byte(command)}}, recordedDir)
-	assert.Equal(t, strings.Repeat("界", 199)+"…", action.GetTitle())
-	assert.Equal(t, "Unheard", describeAction(block{Name: "Unheard"}, recordedDir).GetTitle())
+func TestAToolWithoutASubjectIsTitledByItsName(t *testing.T) {
+	for name, want := range map[string]string{"Unheard": "Unheard", "mcp__notes__jot": "notes: jot"} {
+		_, title := describeAction(block{Name: name}, recordedDir)
+		assert.Equal(t, want, title)
+	}
 }
 
 func FuzzTranslator(f *testing.F) {
@@ -192,12 +193,12 @@ func FuzzTranslator(f *testing.F) {
 		assert.True(t, utf8.ValidString(completed.GetAnswer()))
 		shown := host.Streamed()
 		assert.True(t, utf8.ValidString(shown))
-		for passage := range strings.SplitSeq(completed.GetAnswer(), passageBreak) {
+		for passage := range strings.SplitSeq(completed.GetAnswer(), turn.PassageBreak) {
 			assert.Contains(t, shown, strings.TrimSpace(passage), "all of the answer was shown")
 		}
 		for _, action := range host.Actions() {
 			assert.NotEqual(t, wire.Action_STATE_RUNNING, action.GetState())
-			assert.LessOrEqual(t, utf8.RuneCountInString(action.GetTitle()), maxTitleRunes)
+			assert.LessOrEqual(t, utf8.RuneCountInString(action.GetTitle()), turn.MaxTitleRunes)
 		}
 	})
 }

@@ -21,8 +21,6 @@ import (
 	"github.com/parley-operator/parley/hack/model"
 )
 
-type fields = map[string]string
-
 // oneByOne takes a step for each tool result, and then ends the turn.
 func oneByOne(steps *[]model.Step) model.Script {
 	return func(request model.Request) []model.Step {
@@ -146,7 +144,6 @@ func TestOnlyReadingTheWorkspaceIsFree(t *testing.T) {
 func TestNothingActsOrBeginsATurnUnasked(t *testing.T) {
 	t.Parallel()
 	steps := []model.Step{
-		model.Call{Tool: "Bash", Input: []byte(`{"command":"true","run_in_background":true}`)},
 		model.Use("Agent", fields{"description": "d", "prompt": "p", "isolation": "worktree"}),
 		model.Use("EnterWorktree", fields{}),
 		model.Use("CronCreate", fields{"cron": "* * * * *", "prompt": "again"}),
@@ -160,9 +157,10 @@ func TestNothingActsOrBeginsATurnUnasked(t *testing.T) {
 	for _, result := range rig.LastRequest().Results {
 		assert.True(t, result.Failed, result.Text)
 	}
-	assert.Equal(t, wire.Action_STATE_DENIED, turn.Actions()[1].GetState())
+	assert.Equal(t, wire.Action_STATE_DENIED, turn.Actions()[0].GetState())
 	assert.ElementsMatch(t,
-		strings.Fields("Agent Bash Edit Glob Grep NotebookEdit Read TodoWrite WebFetch WebSearch Write"), rig.LastRequest().Tools)
+		strings.Fields("Agent AskUserQuestion Bash Edit Glob Grep NotebookEdit Read TaskStop TodoWrite WebFetch WebSearch Write"),
+		rig.LastRequest().Tools)
 }
 
 func TestSubagentsAskAndFollowTheInstructions(t *testing.T) {
@@ -176,7 +174,7 @@ func TestSubagentsAskAndFollowTheInstructions(t *testing.T) {
 
 			turn := rig.Ask(rig.Open(), "go", enginetest.Deny)
 
-			assert.Equal(t, "Done.", turn.Completed.GetAnswer())
+			assert.NotContains(t, turn.Completed.GetAnswer(), "The command did not succeed", "the subagent's words are no answer")
 			assert.Equal(t, []string{"Bash"}, askedTools(turn))
 			requests := rig.Model.Requests()
 			for _, request := range requests {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
-	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/consent"
 	"github.com/parley-operator/parley/bridge/engine/process"
 )
@@ -41,6 +41,16 @@ type line struct {
 	ErrorStatus int    `json:"error_status"`
 	Error       string `json:"error"`
 
+	// system, about what runs in the background
+	Tasks        []struct{} `json:"tasks"`
+	TaskType     string     `json:"task_type"`
+	Backgrounded bool       `json:"is_backgrounded"`
+	ToolUseID    string     `json:"tool_use_id"`
+
+	// command_lifecycle, and system for the state of the session
+	Command string `json:"command_uuid"`
+	State   string `json:"state"`
+
 	// result
 	IsError bool                  `json:"is_error"`
 	Result  string                `json:"result"`
@@ -54,7 +64,14 @@ type line struct {
 		Tool    string        `json:"tool_name"`
 		Input   consent.Input `json:"input"`
 	} `json:"request"`
-	Response controlResponse `json:"response"`
+	Response struct {
+		RequestID string `json:"request_id"`
+		Error     string `json:"error"`
+		Body      struct {
+			// Errors are by MCP server.
+			Errors map[string]string `json:"errors"`
+		} `json:"response"`
+	} `json:"response"`
 }
 
 type block struct {
@@ -90,20 +107,18 @@ func parse(raw []byte) line {
 	return parsed
 }
 
-// startup reads a line from a CLI that has yet to answer initialize.
-func (l line) startup() (ready bool, err error) {
+// startFailure reads a line from a CLI that is not yet ready. A result that is no error may be among them, for
+// commands that an earlier process left in the background.
+func (l line) startFailure() error {
 	switch {
-	case l.Type == "control_response" && l.Response.RequestID == initialize:
-		if l.Response.Error != "" {
-			return false, errors.New(l.Response.Error)
-		}
-		return true, nil
-	case l.Type == "result" && strings.Contains(l.failure(), "No conversation found"):
-		return false, process.ErrSessionGone
-	case l.Type == "result":
-		return false, errors.New(l.failure())
+	case l.Type == "control_response" && l.Response.Error != "":
+		return errors.New(l.Response.Error)
+	case l.Type != "result" || !l.IsError:
+		return nil
+	case strings.Contains(l.failure(), "No conversation found"):
+		return process.ErrSessionGone
 	}
-	return false, nil
+	return errors.New(l.failure())
 }
 
 // belongsToTurn is false for garbage, and for what the CLI also writes while it is idle.
@@ -112,7 +127,7 @@ func (l line) belongsToTurn() bool {
 	case "stream_event", "assistant", "user", "result", "control_request", "control_cancel_request":
 		return true
 	case "system":
-		return l.Subtype == "init" || l.Subtype == "status" || l.Subtype == "api_retry"
+		return slices.Contains([]string{"init", "status", "api_retry", "task_started", "task_notification"}, l.Subtype)
 	}
 	return false
 }
@@ -120,65 +135,4 @@ func (l line) belongsToTurn() bool {
 // failure is the cause in a result line.
 func (l line) failure() string {
 	return cmp.Or(l.Result, strings.Join(l.Errors, "; "), l.Subtype, "claude gave no cause")
-}
-
-// Control requests to the CLI. A process gets each at most once, so the name serves as the id.
-const (
-	initialize   = "initialize"
-	interrupt    = "interrupt"
-	contextUsage = "get_context_usage"
-)
-
-// input is a line to the CLI.
-type input struct {
-	Type           string          `json:"type"`
-	Message        userMessage     `json:"message,omitzero"`
-	ClientComposed bool            `json:"client_composed,omitzero"`
-	RequestID      string          `json:"request_id,omitzero"`
-	Request        controlRequest  `json:"request,omitzero"`
-	Response       controlResponse `json:"response,omitzero"`
-}
-
-type userMessage struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
-}
-
-type controlRequest struct {
-	Subtype string `json:"subtype"`
-	Detail  string `json:"detail,omitzero"`
-}
-
-type controlResponse struct {
-	Subtype    string     `json:"subtype"`
-	RequestID  string     `json:"request_id"`
-	Permission permission `json:"response,omitzero"`
-	Error      string     `json:"error,omitzero"`
-}
-
-type permission struct {
-	Behavior string `json:"behavior"`
-	Message  string `json:"message,omitzero"`
-}
-
-// userPrompt is marked as composed by a client. Otherwise the CLI would run "/command", and send the file
-// named by "@/path" to the model without asking.
-func userPrompt(text string) input {
-	return input{Type: "user", Message: userMessage{Role: "user", Content: text}, ClientComposed: true}
-}
-
-func request(subtype string) input {
-	return input{Type: "control_request", RequestID: subtype, Request: controlRequest{Subtype: subtype}}
-}
-
-func verdict(requestID string, decision engine.Decision) input {
-	answer := permission{Behavior: "allow"}
-	if !decision.Allow {
-		answer = permission{Behavior: "deny", Message: consent.Refusal(decision)}
-	}
-	return input{Type: "control_response", Response: controlResponse{Subtype: "success", RequestID: requestID, Permission: answer}}
-}
-
-func unsupported(requestID string) input {
-	return input{Type: "control_response", Response: controlResponse{Subtype: "error", RequestID: requestID, Error: "not supported"}}
 }

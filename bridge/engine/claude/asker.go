@@ -1,0 +1,109 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/consent"
+	"github.com/parley-operator/parley/bridge/wire"
+)
+
+// The tools that are the model's way of speaking to a person.
+const (
+	askTool  = "AskUserQuestion"
+	planTool = "ExitPlanMode"
+)
+
+// call is a tool that the CLI asks about.
+type call struct {
+	tool  string
+	input consent.Input
+	// draft stands in for the plan if the model wrote no plan file.
+	draft string
+}
+
+// asker puts the CLI's requests to the host.
+type asker struct {
+	host      engine.Host
+	workspace consent.Workspace
+	home      home
+}
+
+func newAsker(host engine.Host, config engine.Config) asker {
+	return asker{host: host, workspace: consent.Workspace{Dir: config.Dir, Home: config.Home}, home: home(config.Home)}
+}
+
+func (a asker) decide(ctx context.Context, call call) permission {
+	path, _ := call.input.Text("file_path")
+	switch {
+	case call.tool == askTool:
+		return a.ask(ctx, call.input)
+	case call.tool == planTool:
+		return a.propose(ctx, call)
+	case (call.tool == "Write" || call.tool == "Edit") && a.home.holdsPlan(path):
+		return allow
+	}
+	if decision := a.host.Approve(ctx, approval(a.workspace, call.tool, call.input)); !decision.Allow {
+		return deny(consent.Refusal(decision))
+	}
+	return allow
+}
+
+func (a asker) propose(ctx context.Context, call call) permission {
+	// The CLI fills this in from the plan file.
+	written, _ := call.input.Text("plan")
+	plan := cmp.Or(strings.TrimSpace(written), strings.TrimSpace(call.draft))
+	if plan == "" {
+		return deny("There is no plan to show. Write it to the plan file first.")
+	}
+	if decision := a.host.Propose(ctx, plan); !decision.Allow {
+		return deny(strings.TrimSpace("The plan was not approved, so you are still planning. " + decision.Reason))
+	}
+	return allow
+}
+
+// question is one of the questions in a call of askTool, which the CLI has checked.
+type question struct {
+	Text     string `json:"question"`
+	Multiple bool   `json:"multiSelect"`
+	Options  []struct {
+		Label       string `json:"label"`
+		Description string `json:"description"`
+		// Preview is Markdown.
+		Preview string `json:"preview"`
+	} `json:"options"`
+}
+
+func (q question) forHost() *wire.Question {
+	asked := &wire.Question{Text: q.Text, Multiple: q.Multiple}
+	for _, option := range q.Options {
+		asked.Options = append(asked.Options, &wire.Option{Label: option.Label, Description: option.Description})
+		if option.Preview != "" {
+			asked.Text += fmt.Sprintf("\n\n%s:\n\n%s", option.Label, option.Preview)
+		}
+	}
+	return asked
+}
+
+// ask puts the questions one by one, until one is left unanswered.
+func (a asker) ask(ctx context.Context, input consent.Input) permission {
+	var questions []question
+	_ = json.Unmarshal(input["questions"], &questions) // Without questions there is no answer.
+	answers := map[string]string{}
+	for _, question := range questions {
+		answer := a.host.Ask(ctx, question.forHost()).String()
+		if answer == "" {
+			break
+		}
+		answers[question.Text] = answer
+	}
+	if len(answers) == 0 {
+		return deny("Nobody answered the question.")
+	}
+	// Whatever answers the model wrote itself are dropped.
+	return permission{Behavior: allow.Behavior, Input: &answered{Questions: input["questions"], Answers: answers}}
+}
