@@ -64,9 +64,10 @@ test: tools build ## Run every test that needs no root (PACKAGES=./some/... for 
 race: tools build ## Run the same tests under the race detector, which needs a C compiler
 	$(WITH_TOOLS) CGO_ENABLED=1 go test -race -count=1 -timeout 30m $(PACKAGES)
 
-# ENV counts only on the command line, since shells use a variable of that name.
-demo: tools build ## Chat with an agent on a local cluster (ENV=file for a real bot and model)
-	@$(WITH_TOOLS) bin/parley-local demo $(if $(filter command,$(origin ENV)),--env-file "$$ENV")
+# These variables count only on the command line, since other programs use such names.
+flag = $(if $(filter command,$(origin $(1))),--$(2) "$$$(1)")
+demo: tools build ## Chat with an agent on a local cluster (PLATFORM=, ENGINE=; ENV=file for a real bot and model)
+	@$(WITH_TOOLS) bin/parley-local demo $(call flag,ENV,env-file) $(call flag,PLATFORM,platform) $(call flag,ENGINE,engine)
 
 e2e: tools build ## Test the images and manifests on a real kubelet
 	$(WITH_TOOLS) hack/e2e/run

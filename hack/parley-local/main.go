@@ -24,7 +24,7 @@ func main() {
 		SilenceUsage: true,
 	}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(upCommand())
+	root.AddCommand(upCommand(), demoCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends the program at once, and the cluster's watchdog ends its children.

@@ -1,0 +1,70 @@
+package gateway
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/parley-operator/parley/bridge/wire"
+)
+
+type recorder struct{ heard []string }
+
+func (r *recorder) Rewind() { r.heard = nil }
+func (r *recorder) Take(events *wire.Events) {
+	r.heard = append(r.heard, events.GetEvents()[0].GetText().GetDelta())
+}
+
+func podNamed(namespace, name string) identity {
+	return identity{name: types.NamespacedName{Namespace: namespace, Name: name}}
+}
+
+func says(run, text string) *wire.Report {
+	event := &wire.Event{Kind: &wire.Event_Text{Text: &wire.Text{Delta: text}}}
+	return &wire.Report{Kind: &wire.Report_Events{Events: &wire.Events{Run: run, Events: []*wire.Event{event}}}}
+}
+
+func TestOnlyTheRunsOwnPodIsHeard(t *testing.T) {
+	pods, follower := NewPods(func(types.NamespacedName) {}), &recorder{}
+	own := podNamed("team", "a")
+	replaced := pods.connect(own)
+	cancel := pods.Follow(own.name, "run", follower)
+	pods.receive(own, replaced, says("run", "before the replay"))
+	link := pods.connect(own)
+
+	pods.receive(own, replaced, says("run", "on a replaced stream"))
+	pods.receive(own, link, says("other", "for another run"))
+	for _, other := range []identity{podNamed("team", "b"), podNamed("elsewhere", "a")} {
+		pods.receive(other, pods.connect(other), says("run", "from another pod"))
+	}
+	pods.receive(own, link, says("run", "heard"))
+	cancel()
+	pods.receive(own, link, says("run", "after the Turn's end"))
+
+	assert.Equal(t, []string{"heard"}, follower.heard)
+	assert.Equal(t, errReplaced, replaced.cause)
+}
+
+func TestEachOrderIsSentOncePerConnection(t *testing.T) {
+	link := NewPods(func(types.NamespacedName) {}).connect(podNamed("team", "a"))
+	work := Work{Run: &wire.Run{Id: "run"}, Decisions: []*wire.Decide{{Approval: 1}}, Stop: true}
+
+	for range 3 {
+		link.Assign("conversation")
+		link.Work(work)
+	}
+
+	assert.Len(t, link.orders, 4)
+}
+
+func TestPodThatReadsNothingIsCutOff(t *testing.T) {
+	link := NewPods(func(types.NamespacedName) {}).connect(podNamed("team", "a"))
+
+	for range orderBuffer {
+		link.Work(Work{Run: &wire.Run{Id: "run"}})
+		link.Rest()
+	}
+
+	assert.Equal(t, errNotRead, link.cause)
+}

@@ -1,0 +1,91 @@
+package pod
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+)
+
+var config = Config{Image: "agent:1", GatewayAddress: "gateway:8443"}
+
+func bridge(override v1alpha1.PodOverride) *v1alpha1.Bridge {
+	b := &v1alpha1.Bridge{}
+	b.Name, b.Labels = "team", map[string]string{"app.kubernetes.io/instance": "gitops"}
+	b.Spec.Providers = []v1alpha1.Provider{{Name: "anthropic", SecretRef: v1alpha1.SecretReference{Name: "model"}}}
+	b.Spec.Agent.Pod = override
+	return b
+}
+
+func TestAgentGetsNoCredential(t *testing.T) {
+	b := bridge(v1alpha1.PodOverride{})
+	b.Spec.Providers = append(b.Spec.Providers, v1alpha1.Provider{Name: "aws", Auth: "bedrock"})
+	job := config.Job(b, "claim")
+	spec := job.Spec.Template.Spec
+	agent, broker := spec.Containers[0], spec.Containers[1]
+
+	var mounted []string
+	for _, mount := range agent.VolumeMounts {
+		mounted = append(mounted, mount.Name)
+	}
+	assert.Equal(t, []string{"parley-workspace", "parley-tmp", "parley-socket"}, mounted)
+	assert.False(t, *spec.AutomountServiceAccountToken)
+	assert.NotEqual(t, *agent.SecurityContext.RunAsUser, *broker.SecurityContext.RunAsUser)
+	assert.Equal(t, AgentContainer, job.Spec.Template.Annotations["eks.amazonaws.com/skip-containers"])
+	assert.NotContains(t, job.Labels, "app.kubernetes.io/instance")
+}
+
+func TestOverrideReachesTheAgentAlone(t *testing.T) {
+	override := v1alpha1.PodOverride{
+		Image: "own:1", Env: []corev1.EnvVar{{Name: "TEAM", Value: "a"}}, ServiceAccountName: "agents", RuntimeClassName: new("gvisor"),
+		Volumes: []corev1.Volume{{Name: "cache"}}, VolumeMounts: []corev1.VolumeMount{{Name: "cache", MountPath: "/cache"}},
+		Labels: map[string]string{"team": "a"}, Annotations: map[string]string{"note": "b"}, NodeSelector: map[string]string{"pool": "c"},
+		Tolerations: []corev1.Toleration{{Key: "spot"}}, Affinity: &corev1.Affinity{}, PriorityClassName: "low",
+	}
+	plain, job := config.Job(bridge(v1alpha1.PodOverride{}), "claim"), config.Job(bridge(override), "claim")
+	template := job.Spec.Template
+	agent := template.Spec.Containers[0]
+
+	assert.Equal(t, plain.Spec.Template.Spec.Containers[1], template.Spec.Containers[1])
+	assert.Equal(t, "own:1", agent.Image)
+	assert.Subset(t, agent.Env, override.Env)
+	assert.Subset(t, agent.VolumeMounts, override.VolumeMounts)
+	assert.Subset(t, template.Spec.Volumes, override.Volumes)
+	assert.Subset(t, template.Labels, override.Labels)
+	assert.Equal(t, override.Annotations, template.Annotations)
+	assert.Equal(t, []string{"agents", "gvisor", "c", "spot", "low"}, []string{
+		template.Spec.ServiceAccountName, *template.Spec.RuntimeClassName, template.Spec.NodeSelector["pool"],
+		template.Spec.Tolerations[0].Key, template.Spec.PriorityClassName,
+	})
+	assert.NotNil(t, template.Spec.Affinity)
+	assert.True(t, Outdated(plain, job))
+	assert.False(t, Outdated(job, config.Job(bridge(override), "claim")))
+}
+
+func TestDefaultResourcesGiveWayToAnOverride(t *testing.T) {
+	job := config.Job(bridge(v1alpha1.PodOverride{Resources: corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("8Gi")},
+		Limits:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m")},
+	}}), "claim")
+
+	got := job.Spec.Template.Spec.Containers[0].Resources
+	assert.Equal(t, resources("50m", "8Gi"), got.Requests)
+	assert.Equal(t, resources("50m", "8Gi"), got.Limits)
+}
+
+func TestWhyEnded(t *testing.T) {
+	exited := func(state corev1.ContainerStateTerminated) *corev1.Pod {
+		return &corev1.Pod{Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "agent", State: corev1.ContainerState{Terminated: &state}}}}}
+	}
+	for want, pod := range map[string]*corev1.Pod{
+		"it was deleted":                                 nil,
+		"Evicted: low on disk":                           {Status: corev1.PodStatus{Reason: "Evicted", Message: "low on disk"}},
+		"its agent container ran out of memory":          exited(corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"}),
+		"its agent container exited with code 1: no CLI": exited(corev1.ContainerStateTerminated{ExitCode: 1, Message: "starting\nno CLI\n"}),
+	} {
+		assert.Equal(t, want, WhyEnded(pod))
+	}
+}
