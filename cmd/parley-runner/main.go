@@ -20,6 +20,7 @@ import (
 	"github.com/parley-operator/parley/bridge/broker"
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/claude"
+	"github.com/parley-operator/parley/bridge/engine/codex"
 	"github.com/parley-operator/parley/bridge/runner"
 	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/bridge/workspace"
@@ -72,7 +73,7 @@ func serveRunner(log logr.Logger) error {
 	return runner.Serve(ctx, runner.Config{
 		Socket:   os.Getenv(wire.EnvSocket),
 		Volume:   workspace.Volume(volume),
-		Engines:  engine.Registry{"claude": claude.New},
+		Engines:  engine.Registry{"claude": claude.New, "codex": codex.New},
 		Env:      os.Environ(),
 		Shutdown: signalled.Done(),
 		Log:      log,
