@@ -1,0 +1,109 @@
+package discord
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/disgoorg/disgo/discord"
+	"github.com/disgoorg/snowflake/v2"
+
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/command"
+	"github.com/parley-operator/parley/bridge/excerpt"
+)
+
+// threadNameRunes fits Discord's 100 characters, however it counts them.
+const threadNameRunes = 50
+
+var mentionPattern = regexp.MustCompile(`<@([!&]?)(\d+)>`)
+
+// translate turns a person's message, live or from history, into Parley's.
+func (a *adapter) translate(ctx context.Context, m message, at place) (chat.Message, error) {
+	self := a.self.Load()
+	var ownRole snowflake.ID
+	if !at.address.Direct && strings.Contains(m.Content, "<@&") {
+		var err error
+		if ownRole, err = a.directory.ownRole(ctx, at.channel.Guild, self.ID); err != nil {
+			return chat.Message{}, err
+		}
+	}
+	text, mentioned := a.readText(m, ownRole)
+	commanded := a.isCommand(text)
+	msg := at.message(m.ID, m.Author.as(m.Member), text)
+	msg.SentAt, msg.Unsupported, msg.Addressed = m.Timestamp, unsupported(m), mentioned || commanded
+	if m.Type == discord.MessageTypeReply {
+		msg.ReplyTo = m.Reference.Message.String()
+		if parent := m.Referenced; parent != nil {
+			msg.Quoted, msg.Addressed = a.readable(*parent), msg.Addressed || parent.Author.ID == self.ID
+		}
+	}
+	if mentioned && !commanded && !at.address.Direct && at.address.Thread == "" && at.channel.startsThreads() {
+		msg.Address.Thread, msg.Opens = msg.ID, true
+		a.unopened.Add(m.ID, threadName(text))
+	}
+	return msg, nil
+}
+
+func (at place) message(id snowflake.ID, from chat.User, text string) chat.Message {
+	name := from.Name
+	if !at.address.Direct {
+		name = "#" + at.channel.Name
+	}
+	return chat.Message{ID: id.String(), Address: at.address, Venue: at.venue, ChatName: name, Sender: from, Text: text}
+}
+
+// readText returns a message's text with names for its mentions, and whether one is of the bot or its
+// role. The list of mentions cannot tell that, as it also holds whoever is replied to.
+func (a *adapter) readText(m message, ownRole snowflake.ID) (text string, mentioned bool) {
+	self := a.self.Load()
+	var out strings.Builder
+	done := 0
+	for _, at := range mentionPattern.FindAllStringSubmatchIndex(m.Content, -1) {
+		out.WriteString(m.Content[done:at[0]])
+		done = at[1]
+		id, isRole := idOf(m.Content[at[4]:at[5]]), m.Content[at[2]:at[3]] == "&"
+		named := slices.IndexFunc(m.Mentions, func(u user) bool { return u.ID == id })
+		switch {
+		case isRole && id != 0 && id == ownRole, named >= 0 && id == self.ID:
+			if before := strings.TrimSpace(out.String()); before == "" || a.isCommand(before) && !strings.ContainsFunc(before, unicode.IsSpace) {
+				done = len(m.Content) - len(strings.TrimLeft(m.Content[done:], " "))
+			} else {
+				out.WriteString("@" + self.Username)
+			}
+			mentioned = true
+		case named >= 0:
+			out.WriteString("@" + m.Mentions[named].as(member{}).Name)
+		default:
+			out.WriteString(m.Content[at[0]:at[1]])
+		}
+	}
+	return strings.TrimSpace(out.String() + m.Content[done:]), mentioned
+}
+
+func (a *adapter) isCommand(text string) bool {
+	name, _ := command.Parse(text)
+	return slices.ContainsFunc(a.commands, func(c chat.Command) bool { return c.Name == name })
+}
+
+func threadName(text string) string {
+	return cmp.Or(excerpt.Line(text, threadNameRunes), "Conversation")
+}
+
+func unsupported(m message) string {
+	switch {
+	case len(m.Attachments) > 0:
+		return "attachment"
+	case len(m.Stickers) > 0:
+		return "sticker"
+	case m.Poll != nil:
+		return "poll"
+	case len(m.Forwarded) > 0:
+		return "forwarded message"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,182 @@
+package discord
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"github.com/disgoorg/disgo/discord"
+	"github.com/disgoorg/disgo/rest"
+	"github.com/disgoorg/snowflake/v2"
+
+	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/excerpt"
+)
+
+const (
+	typingLasts = 10 * time.Second
+	// nonceLasts is the least that Discord's "past few minutes" can mean.
+	nonceLasts = 2 * time.Minute
+	// labelRunes fits Discord's 80 characters, however it counts them.
+	labelRunes = 40
+)
+
+// draft is the body of a new or edited message.
+type draft struct {
+	Content string `json:"content"`
+	// Components is never nil: an empty list is what removes an edited message's buttons.
+	Components []discord.ActionRowComponent `json:"components"`
+	// Mentions and Flags go with edits too, where Discord would otherwise apply its defaults.
+	Mentions     discord.AllowedMentions `json:"allowed_mentions"`
+	Flags        discord.MessageFlags    `json:"flags"`
+	Reference    reference               `json:"message_reference,omitzero"`
+	Nonce        string                  `json:"nonce,omitempty"`
+	EnforceNonce bool                    `json:"enforce_nonce,omitempty"`
+}
+
+func newDraft(content string, buttons []chat.Button) draft {
+	d := draft{
+		Content:    content,
+		Components: []discord.ActionRowComponent{},
+		Mentions:   discord.AllowedMentions{Parse: []discord.AllowedMentionType{}},
+		Flags:      discord.MessageFlagSuppressEmbeds,
+	}
+	var row discord.ActionRowComponent
+	for _, button := range buttons {
+		row = append(row, discord.NewSecondaryButton(excerpt.Of(button.Label, labelRunes), button.Data))
+	}
+	if len(row) > 0 {
+		d.Components = append(d.Components, row)
+	}
+	return d
+}
+
+// Send implements chat.Adapter.
+func (a *adapter) Send(ctx context.Context, to chat.Address, msg chat.Outgoing) (string, error) {
+	body := newDraft(render(msg), msg.Buttons)
+	// The message that a thread hangs from is not in it.
+	if msg.ReplyTo != to.Thread {
+		body.Reference.Message = idOf(msg.ReplyTo)
+	}
+	if body.Mentions.RepliedUser = !msg.Silent; msg.Silent {
+		body.Flags |= discord.MessageFlagSuppressNotifications
+	}
+	if msg.Key != "" {
+		sum := sha256.Sum256([]byte(msg.Key))
+		body.Nonce, body.EnforceNonce = hex.EncodeToString(sum[:12]), true
+	}
+	var sent message
+	err := a.within(ctx, to, func() (err error) {
+		if msg.Retry {
+			// Without the permission to read history, the nonce has to do.
+			if sent.ID, err = a.findEarlier(ctx, to, msg, body.Content); sent.ID != 0 || err != nil && !lasting(err) {
+				return err
+			}
+		}
+		return a.call(ctx, rest.CreateMessage.Compile(nil, channelOf(to)), body, &sent)
+	})
+	if err != nil {
+		return "", err
+	}
+	a.keys.Add(sent.ID, msg.Key)
+	return sent.ID.String(), nil
+}
+
+// findEarlier looks for an attempt whose nonce Discord may have forgotten. History has no nonces, so a
+// message is known by its buttons, whose data is unique, or by its text and what it answers. In doubt it
+// is not found, since a copy is better than a loss.
+func (a *adapter) findEarlier(ctx context.Context, to chat.Address, msg chat.Outgoing, content string) (snowflake.ID, error) {
+	var latest []message
+	if err := a.call(ctx, rest.GetMessages.Compile(discord.QueryValues{"limit": messagesPerPage}, channelOf(to)), nil, &latest); err != nil {
+		return 0, err
+	}
+	answers := idOf(msg.ReplyTo)
+	for _, m := range latest {
+		if m.ID <= answers {
+			break
+		}
+		key, sentHere := a.keys.Get(m.ID)
+		candidate := m.Author.ID == a.self.Load().ID && (!sentHere || key == msg.Key) && a.now().Sub(m.Timestamp) > nonceLasts
+		if candidate && (m.Reference.Message == 0 || m.Reference.Message == answers) && resembles(m, msg.Buttons, content) {
+			return m.ID, nil
+		}
+		// With nothing to tie it to its turn, the same text further up may be an earlier answer.
+		if answers == 0 && len(msg.Buttons) == 0 && len(m.Components) == 0 {
+			break
+		}
+	}
+	return 0, nil
+}
+
+func resembles(m message, buttons []chat.Button, content string) bool {
+	if len(buttons) == 0 {
+		return len(m.Components) == 0 && m.Content == content
+	}
+	return slices.ContainsFunc(flatten(m.Components), func(c component) bool { return c.CustomID == buttons[0].Data })
+}
+
+// Edit implements chat.Adapter.
+func (a *adapter) Edit(ctx context.Context, to chat.Address, id string, msg chat.Outgoing) error {
+	edit := func() error {
+		return a.call(ctx, rest.UpdateMessage.Compile(nil, channelOf(to), idOf(id)), newDraft(render(msg), msg.Buttons), nil)
+	}
+	if err := edit(); codeOf(err) != threadArchived {
+		return err
+	}
+	// A send wakes an archived thread by itself, and an edit does not.
+	if err := a.call(ctx, rest.UpdateChannel.Compile(nil, channelOf(to)), discord.GuildThreadUpdate{Archived: new(false)}, nil); err != nil {
+		return err
+	}
+	return edit()
+}
+
+// Delete implements chat.Adapter.
+func (a *adapter) Delete(ctx context.Context, to chat.Address, id string) error {
+	err := a.call(ctx, rest.DeleteMessage.Compile(nil, channelOf(to), idOf(id)), nil, nil)
+	if code := codeOf(err); code == unknownMessage || code == unknownChannel {
+		return nil
+	}
+	return err
+}
+
+// Typing implements chat.Typist.
+func (a *adapter) Typing(ctx context.Context, to chat.Address) (time.Duration, error) {
+	err := a.within(ctx, to, func() error { return a.call(ctx, rest.SendTyping.Compile(nil, channelOf(to)), nil, nil) })
+	if err != nil {
+		return 0, err
+	}
+	return typingLasts, nil
+}
+
+// within makes a call at an address whose thread may have yet to be made.
+func (a *adapter) within(ctx context.Context, to chat.Address, call func() error) error {
+	thread := idOf(to.Thread)
+	name, unopened := a.unopened.Get(thread)
+	if !unopened {
+		if err := call(); thread == 0 || codeOf(err) != unknownChannel {
+			return err
+		}
+		// Another manager took the mention.
+		var mention message
+		if err := a.call(ctx, rest.GetMessage.Compile(nil, idOf(to.Chat), thread), nil, &mention); err != nil {
+			return withoutMention(err)
+		}
+		text, _ := a.readText(mention, 0)
+		name = threadName(text)
+	}
+	err := a.call(ctx, rest.CreateThreadWithMessage.Compile(nil, idOf(to.Chat), thread), discord.ThreadCreateFromMessage{Name: name}, nil)
+	if err != nil && codeOf(err) != threadExists {
+		return withoutMention(err)
+	}
+	a.unopened.Remove(thread)
+	return call()
+}
+
+func withoutMention(err error) error {
+	if codeOf(err) == unknownMessage {
+		return &chat.Error{Failure: chat.Refused, Message: "the thread, or the message that it would hang from, was deleted"}
+	}
+	return err
+}
