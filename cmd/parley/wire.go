@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/discord"
 	"github.com/parley-operator/parley/bridge/chat/feishu"
 	"github.com/parley-operator/parley/bridge/chat/slack"
 	"github.com/parley-operator/parley/bridge/chat/telegram"
@@ -26,6 +27,7 @@ import (
 )
 
 var platforms = chat.Registry{
+	"discord":  discord.Platform,
 	"feishu":   feishu.Platform,
 	"slack":    slack.Platform,
 	"telegram": telegram.Platform,
