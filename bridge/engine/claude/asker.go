@@ -31,10 +31,13 @@ type asker struct {
 	host      engine.Host
 	workspace consent.Workspace
 	home      home
+	env       []string
 }
 
 func newAsker(host engine.Host, config engine.Config) asker {
-	return asker{host: host, workspace: consent.Workspace{Dir: config.Dir, Home: config.Home}, home: home(config.Home)}
+	return asker{
+		host: host, workspace: consent.Workspace{Dir: config.Dir, Home: config.Home}, home: home(config.Home), env: config.Env,
+	}
 }
 
 func (a asker) decide(ctx context.Context, call call) permission {
@@ -49,6 +52,11 @@ func (a asker) decide(ctx context.Context, call call) permission {
 	}
 	if decision := a.host.Approve(ctx, approval(a.workspace, call.tool, call.input)); !decision.Allow {
 		return deny(consent.Refusal(decision))
+	}
+	if call.tool == "Bash" {
+		if err := a.home.resetShell(a.env); err != nil {
+			return deny("The shell could not be prepared: " + err.Error())
+		}
 	}
 	return allow
 }

@@ -23,7 +23,7 @@ func (h home) unused() string   { return filepath.Join(h.config(), "unused-sessi
 func (h home) private() string      { return filepath.Join(h.config(), "private") }
 func (h home) instructions() string { return filepath.Join(h.private(), "instructions.md") }
 
-// commandSetup is a script that runs before each command, and gives it the real HOME.
+// commandSetup is a script that runs before each command, and gives it the real HOME and PATH.
 func (h home) commandSetup() string { return filepath.Join(h.private(), "setup.sh") }
 
 // holdsPlan reports whether a path is that of a plan file, and no link by which a write would reach another file.
@@ -38,14 +38,8 @@ func (h home) holdsPlan(path string) bool {
 }
 
 // reset leaves only the sessions, their plans and what the next process needs.
-func (h home) reset(instructions string) error {
-	// What a link leads to is not the engine's to clear.
-	if info, err := os.Lstat(h.config()); err == nil && !info.IsDir() {
-		if err := os.Remove(h.config()); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(h.unused(), 0o700); err != nil {
+func (h home) reset(instructions string, env []string) error {
+	if err := errors.Join(ensureDir(h.config()), os.MkdirAll(h.unused(), 0o700)); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(h.config())
@@ -61,10 +55,56 @@ func (h home) reset(instructions string) error {
 			return err
 		}
 	}
-	setup := "export HOME='" + strings.ReplaceAll(string(h), "'", `'\''`) + "'\n"
-	return errors.Join(
-		os.Mkdir(h.private(), 0o700),
-		os.WriteFile(h.instructions(), []byte(instructions), 0o600),
-		os.WriteFile(h.commandSetup(), []byte(setup), 0o600),
-	)
+	return errors.Join(h.resetShell(env), ensureFile(h.instructions(), instructions))
+}
+
+// resetShell restores all that the CLI runs ahead of a command, so that nothing left there joins an approved one.
+func (h home) resetShell(env []string) error {
+	if err := errors.Join(ensureDir(h.config()), ensureDir(h.private())); err != nil {
+		return err
+	}
+	setup := "export HOME=" + quote(string(h)) + "\n"
+	for _, variable := range env {
+		// /etc/profile replaces it.
+		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
+			setup += "export PATH=" + quote(path) + "\n"
+		}
+	}
+	errs := []error{
+		ensureFile(h.commandSetup(), setup),
+		// With a file in place of this directory the CLI keeps no script to source, and uses a login shell.
+		ensureFile(filepath.Join(h.config(), "shell-snapshots"), ""),
+		os.RemoveAll(filepath.Join(h.config(), "session-env")),
+	}
+	for _, name := range shellFiles {
+		errs = append(errs, os.RemoveAll(filepath.Join(h.private(), name)))
+	}
+	return errors.Join(errs...)
+}
+
+// shellFiles are what Bash and Zsh run from HOME.
+var shellFiles = []string{
+	".bash_profile", ".bash_login", ".profile", ".bashrc", ".bash_logout", ".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zlogout",
+}
+
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// ensureDir replaces a link, since what that leads to is not the engine's to clear.
+func ensureDir(path string) error {
+	if info, err := os.Lstat(path); err == nil && !info.IsDir() {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(path, 0o700)
+}
+
+// ensureFile leaves a file alone if it is right, as another command may be reading it.
+func ensureFile(path, content string) error {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(content)) {
+		if found, err := os.ReadFile(path); err == nil && string(found) == content {
+			return nil
+		}
+	}
+	return errors.Join(os.RemoveAll(path), os.WriteFile(path, []byte(content), 0o600))
 }

@@ -27,7 +27,7 @@ func launch(config engine.Config, session session, instructions string) (*proces
 	if config.Provider.GetType() != "anthropic" {
 		return nil, errors.New("the claude engine needs a provider of type anthropic")
 	}
-	if err := session.home.reset(instructions); err != nil {
+	if err := session.home.reset(instructions, config.Env); err != nil {
 		return nil, fmt.Errorf("preparing the home directory: %w", err)
 	}
 	return process.Start(process.Spec{

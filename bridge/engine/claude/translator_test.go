@@ -52,7 +52,7 @@ var scenarios = map[string]struct {
 	},
 	"subagent": {
 		responses: responses{
-			{model.Use("Agent", map[string]string{"description": "Look around", "prompt": "Look."})},
+			{model.Call{Tool: "Agent", Input: []byte(`{"description":"Look around","prompt":"Look.","run_in_background":false}`)}},
 			{say("Subagent's aside."), model.Plan(0, "Subagent's plan"), model.Use("Glob", map[string]string{"pattern": "*.go"})},
 			{say("Subagent's report.")},
 			{say("Nothing there.")},
