@@ -66,6 +66,6 @@ func wire(ctx context.Context, mgr manager.Manager, cfg config) error {
 		(&binding.Reconciler{Client: cached, Events: events}).SetupWithManager(mgr),
 		(&conversation.Reconciler{Client: cached, Live: live, Events: events, Config: podConfig, Pods: pods, Linked: &conversations}).SetupWithManager(mgr),
 		(&turn.Reconciler{Client: cached, Events: events, Delivery: out}).SetupWithManager(mgr),
-		(&warm.Reconciler{Client: cached, Config: podConfig, Pods: pods, Connected: &pools}).SetupWithManager(mgr),
+		(&warm.Reconciler{Client: cached, Events: events, Config: podConfig, Pods: pods, Connected: &pools}).SetupWithManager(mgr),
 	)
 }

@@ -49,9 +49,9 @@ func lastPart(bot *bots.Bot, doc markdown.Document) markdown.Document {
 // showTyping shows the indicator at once, and again while the agent works with nothing to show.
 func (c *courier) showTyping(ctx context.Context) {
 	changed := c.watch()
-	for priority := pace.Needed; ; priority = pace.Spare {
+	for {
 		lasts := time.Duration(0)
-		err := c.out.call(ctx, chat.CallTyping, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
+		err := c.out.call(ctx, chat.CallTyping, pace.Spare, func(ctx context.Context, bot *bots.Bot) (err error) {
 			if typist, ok := bot.Adapter.(chat.Typist); ok {
 				lasts, err = typist.Typing(ctx, c.out.to)
 			}

@@ -61,9 +61,6 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 		}
 		return err
 	}
-	if turn.Spec.Prompt == "" {
-		return in.store(ctx, o, msg, turn)
-	}
 	audience := thread.quote(ctx, msg, &turn.Spec)
 	if err := in.store(ctx, o, msg, turn); err != nil {
 		return err

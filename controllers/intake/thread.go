@@ -51,10 +51,15 @@ func (f *followed) overhear(ctx context.Context, msg chat.Message) error {
 	return f.patch(ctx, &v1alpha1.Audience{UnheardSince: &metav1.MicroTime{Time: msg.SentAt}})
 }
 
-// quote gives a prompt what the agent has not seen of the thread, and returns the audience after it.
+// quote gives a prompt what the agent has not seen of the thread, and returns the audience after any Turn.
 func (f *followed) quote(ctx context.Context, msg chat.Message, spec *v1alpha1.TurnSpec) *v1alpha1.Audience {
-	if f == nil {
+	switch {
+	case f == nil:
 		return nil
+	case spec.Prompt == "" && (f.audience == nil || f.followsUp(msg)):
+		return f.audience
+	case spec.Prompt == "":
+		return &v1alpha1.Audience{UnheardSince: f.audience.UnheardSince}
 	}
 	after := &v1alpha1.Audience{}
 	if f.audience == nil || f.followsUp(msg) {
@@ -83,7 +88,7 @@ func (f *followed) quote(ctx context.Context, msg chat.Message, spec *v1alpha1.T
 	return after
 }
 
-// setAudience stores the audience after a prompt. It races the reconciler to create the Conversation.
+// setAudience stores the audience after a Turn. It races the reconciler to create the Conversation.
 func (f *followed) setAudience(ctx context.Context, source v1alpha1.Source, audience *v1alpha1.Audience) error {
 	if f == nil || equality.Semantic.DeepEqual(f.audience, audience) {
 		return nil

@@ -10,6 +10,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/recorder"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/bridge/excerpt"
@@ -36,6 +38,7 @@ const (
 // Reconciler reconciles the pool of each Bridge.
 type Reconciler struct {
 	Client client.Client
+	Events recorder.EventRecorder
 	Config pod.Config
 	Pods   *gateway.Pods
 	// Connected is woken with the Bridge of a warm pod that connects.
@@ -90,6 +93,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, bridge *v1alpha1.Bridge) (re
 	}
 	for ; missing > 0 && err == nil; missing-- {
 		err = r.add(ctx, bridge)
+	}
+	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
+		kube.Announce(r.Events, bridge, kube.State{Health: kube.Stalled, Reason: "NoWarmPod", Message: pod.Refusal(err.Error()).Message})
+		return reconcile.Result{RequeueAfter: restartDelay}, nil
 	}
 	if err != nil {
 		return kube.Retry(err)

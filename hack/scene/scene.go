@@ -59,7 +59,7 @@ type Options struct {
 // Scene is one Bridge in a namespace of its own, which enforces the restricted Pod Security level.
 type Scene struct {
 	Stage
-	T         *testing.T
+	T         testing.TB
 	Namespace string
 	Platform  emulator.Emulator
 	Model     *model.Server
@@ -72,7 +72,7 @@ type Scene struct {
 }
 
 // Start returns a scene whose Bridge is ready.
-func (stage Stage) Start(t *testing.T, options Options) *Scene {
+func (stage Stage) Start(t testing.TB, options Options) *Scene {
 	t.Helper()
 	s := stage.Prepare(t, options)
 	s.PutSecret("chat", s.Bot.Secrets)
@@ -83,7 +83,7 @@ func (stage Stage) Start(t *testing.T, options Options) *Scene {
 }
 
 // Prepare returns a scene in which the Bridge and its Secrets, "chat" and "model", have yet to be created.
-func (stage Stage) Prepare(t *testing.T, options Options) *Scene {
+func (stage Stage) Prepare(t testing.TB, options Options) *Scene {
 	t.Helper()
 	if options.Platform == nil {
 		options.Type, options.Platform = "telegram", telegram.New()
