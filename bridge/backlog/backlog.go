@@ -50,6 +50,8 @@ type Reader struct {
 	cursor time.Time
 	latest time.Time
 	gap    *gap
+	// unstored holds the times of the new messages that were offered and are not yet stored.
+	unstored map[messageKey]time.Time
 }
 
 type messageKey struct{ chat, id string }
@@ -57,7 +59,7 @@ type messageKey struct{ chat, id string }
 // New returns a Reader, which catches up only while Run runs.
 func New(config Config) *Reader {
 	taken, _ := lru.New[messageKey, struct{}](remembered) // Fails only for a size below one.
-	return &Reader{config: config, taken: taken, opened: make(chan struct{}, 1), cursor: config.Cursor}
+	return &Reader{config: config, taken: taken, opened: make(chan struct{}, 1), cursor: config.Cursor, unstored: map[messageKey]time.Time{}}
 }
 
 // Before returns a sink whose messages and gaps go to the Reader, and all else to rest.
@@ -89,7 +91,7 @@ func (r *Reader) open() {
 }
 
 func (r *Reader) live(ctx context.Context, msg chat.Message) error {
-	if open := r.openGap(); open != nil {
+	if open := r.offer(msg); open != nil {
 		// If history is slow or fails, order gives way. Run still reads it later.
 		waiting, cancel := context.WithTimeout(ctx, liveWait)
 		if r.read(waiting, open, chat.Address{Chat: msg.Address.Chat, Direct: msg.Address.Direct}) == nil {
@@ -98,6 +100,16 @@ func (r *Reader) live(ctx context.Context, msg chat.Message) error {
 		cancel()
 	}
 	return r.take(ctx, msg)
+}
+
+// offer holds the cursor before a message until it is stored, and returns the open gap.
+func (r *Reader) offer(msg chat.Message) *gap {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if key := (messageKey{msg.Address.Chat, msg.ID}); !r.taken.Contains(key) {
+		r.unstored[key] = msg.SentAt
+	}
+	return r.gap
 }
 
 func (r *Reader) openGap() *gap {
@@ -118,14 +130,21 @@ func (r *Reader) take(ctx context.Context, msg chat.Message) error {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	delete(r.unstored, key)
 	r.latest = later(r.latest, msg.SentAt)
 	if r.gap == nil && (msg.Addressed || msg.Address.Direct || r.latest.Sub(r.cursor) > chatterStep) {
-		r.advance(r.latest)
+		// Not to the latest: more of this chat may wait in the adapter.
+		r.advance(msg.SentAt)
 	}
 	return nil
 }
 
 func (r *Reader) advance(to time.Time) {
+	for _, sent := range r.unstored {
+		if !sent.After(to) {
+			to = sent.Add(-time.Millisecond)
+		}
+	}
 	if to.After(r.cursor) {
 		r.cursor = to
 		r.config.Store(to)

@@ -1,0 +1,37 @@
+package backlog
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/parley-operator/parley/bridge/chat"
+)
+
+func TestCursorStaysBeforeAMessageThatIsNotStored(t *testing.T) {
+	h, refused := &history{}, "first"
+	first, second, other := h.say("first", "a", "", 3*time.Second), h.say("second", "a", "", 2*time.Second), h.say("other", "b", "", time.Second)
+	sink := New(Config{
+		Store: func(to time.Time) { h.cursor = to },
+		Take: func(_ context.Context, msg chat.Message) error {
+			if msg.ID == refused {
+				return errors.New("the store is down")
+			}
+			return nil
+		},
+	}).Before(nil)
+
+	require.Error(t, sink.Message(t.Context(), first))
+	require.NoError(t, sink.Message(t.Context(), other))
+	assert.True(t, h.cursor.Before(first.SentAt), "a crash now must not skip chat a")
+
+	refused = ""
+	require.NoError(t, sink.Message(t.Context(), first))
+	assert.True(t, h.cursor.Before(second.SentAt), "nor what waits behind the first message")
+	require.NoError(t, sink.Message(t.Context(), second))
+	assert.Equal(t, second.SentAt, h.cursor)
+}
