@@ -63,15 +63,15 @@ func (h home) resetShell(env []string) error {
 	if err := errors.Join(ensureDir(h.config()), ensureDir(h.private())); err != nil {
 		return err
 	}
-	setup := "export HOME=" + quote(string(h)) + "\n"
+	setup := []string{"export HOME=" + quote(string(h))}
 	for _, variable := range env {
 		// /etc/profile replaces it.
 		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-			setup += "export PATH=" + quote(path) + "\n"
+			setup = append(setup, "export PATH="+quote(path))
 		}
 	}
 	errs := []error{
-		ensureFile(h.commandSetup(), setup),
+		ensureFile(h.commandSetup(), strings.Join(setup, "\n")),
 		// With a file in place of this directory the CLI keeps no script to source, and uses a login shell.
 		ensureFile(filepath.Join(h.config(), "shell-snapshots"), ""),
 		os.RemoveAll(filepath.Join(h.config(), "session-env")),

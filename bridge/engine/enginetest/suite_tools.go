@@ -18,11 +18,11 @@ import (
 
 // shown returns all that an approver gets to see.
 func shown(request *wire.Approval) string {
-	text := request.GetTool()
+	texts := []string{request.GetTool()}
 	for _, detail := range request.GetDetails() {
-		text += "\n" + detail.GetText()
+		texts = append(texts, detail.GetText())
 	}
-	return text
+	return strings.Join(texts, "\n")
 }
 
 // allowBefore allows requests, and checks that the file is not there until then.
