@@ -42,7 +42,8 @@ func linkURLs(spans []markdown.Span) []markdown.Span {
 func writeSpans(spans []markdown.Span) string {
 	var out strings.Builder
 	for len(spans) > 0 {
-		n, piece := 1, ""
+		var piece string
+		n := 1
 		if url := spans[0].URL; url == "" {
 			piece = styled(spans[0])
 		} else {

@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// MaxInLane and MaxInAll bound the events that wait to be stored.
+	// MaxInLane bounds the events of one lane that wait to be stored.
 	MaxInLane = 1000
-	MaxInAll  = 10 * MaxInLane
+	// MaxInAll bounds those of all lanes together.
+	MaxInAll = 10 * MaxInLane
 
 	firstRetry = 100 * time.Millisecond
 	maxRetry   = 5 * time.Second
