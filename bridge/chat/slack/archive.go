@@ -2,8 +2,9 @@ package slack
 
 import (
 	"context"
+	"net/url"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -65,7 +66,7 @@ func (a *adapter) scout(ctx context.Context, channel string, since time.Time) (a
 	if !a.quota.scouts.Allow() {
 		return []chat.Address{whole}, afterEveryID
 	}
-	latest, err := a.sdk.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{ChannelID: channel, Limit: scouted})
+	latest, err := a.history.page(ctx, "conversations.history", url.Values{"channel": {channel}, "limit": {strconv.Itoa(scouted)}})
 	if err != nil {
 		return []chat.Address{whole}, afterEveryID
 	}
@@ -136,42 +137,4 @@ func (a *adapter) Thread(ctx context.Context, before chat.Message, since time.Ti
 		remarks[i] = a.readRemark(ctx, msg)
 	}
 	return remarks, nil
-}
-
-// read returns the messages of a chat or thread from one time on, up to an id if one is given, oldest first.
-func (a *adapter) read(ctx context.Context, at chat.Address, from time.Time, latest string) ([]slack.Msg, error) {
-	var found []slack.Msg
-	params := slack.GetConversationHistoryParameters{
-		ChannelID: at.Chat, Oldest: timestamp(from), Latest: latest, Inclusive: true, Limit: pageSize, IncludeAllMetadata: true,
-	}
-	for more := true; more; more = params.Cursor != "" {
-		page, next, err := a.readPage(ctx, threadOf(at), params)
-		if err != nil {
-			return nil, err
-		}
-		params.Cursor = next
-		for _, msg := range page {
-			// A thread's first message comes with every page, whatever the range.
-			if msg.Timestamp >= params.Oldest {
-				found = append(found, msg.Msg)
-			}
-		}
-	}
-	slices.SortFunc(found, func(a, b slack.Msg) int { return strings.Compare(a.Timestamp, b.Timestamp) })
-	return slices.CompactFunc(found, func(a, b slack.Msg) bool { return a.Timestamp == b.Timestamp }), nil
-}
-
-func (a *adapter) readPage(ctx context.Context, thread string, p slack.GetConversationHistoryParameters) (page []slack.Message, next string, err error) {
-	if thread != "" {
-		page, _, next, err = a.sdk.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
-			ChannelID: p.ChannelID, Timestamp: thread, Cursor: p.Cursor, Oldest: p.Oldest, Latest: p.Latest,
-			Inclusive: p.Inclusive, Limit: p.Limit, IncludeAllMetadata: p.IncludeAllMetadata,
-		})
-		return page, next, err
-	}
-	history, err := a.sdk.GetConversationHistoryContext(ctx, &p)
-	if err != nil {
-		return nil, "", err
-	}
-	return history.Messages, history.ResponseMetaData.NextCursor, nil
 }

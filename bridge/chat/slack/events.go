@@ -31,21 +31,13 @@ type receipt struct {
 	began time.Time
 }
 
-// looseMessage is a message without its blocks, which its text repeats and which the SDK may not know.
-type looseMessage struct {
-	slack.Msg
-	Blocks      json.RawMessage `json:"blocks"`
-	Attachments json.RawMessage `json:"attachments"`
-}
-
 func (l *listener) message(e envelope) (string, lanes.Store) {
 	var callback struct {
 		Event  looseMessage `json:"event"`
 		Shared *bool        `json:"is_ext_shared_channel"`
 	}
 	_ = json.Unmarshal(e.payload, &callback) // A field of another type than expected costs only that field.
-	msg := callback.Event.Msg
-	_ = json.Unmarshal(callback.Event.Attachments, &msg.Attachments) // Most messages have none.
+	msg := slack.Msg(callback.Event)
 	// An edit that holds a mention comes as a mention too.
 	if isNew := msg.Type == eventMessage || msg.Type == eventMention && msg.Edited == nil; !isNew || msg.Channel == "" || !fromPerson(msg) {
 		return "", nil

@@ -40,8 +40,9 @@ var scopes = []string{
 }
 
 type adapter struct {
-	sdk    *slack.Client
-	client *transport.Client
+	sdk     *slack.Client
+	client  *transport.Client
+	history history
 	// socketOptions are for each connection.
 	socketOptions []socketmode.Option
 	host          string
@@ -71,8 +72,9 @@ func newAdapter(config chat.Config) (chat.Adapter, error) {
 	}
 	client := transport.New("Slack", botToken, appToken)
 	a := &adapter{
-		sdk:    slack.New(botToken, slack.OptionAppLevelToken(appToken), slack.OptionAPIURL(base+"/"), slack.OptionHTTPClient(client)),
-		client: client, host: host, commands: config.Commands, log: config.Log,
+		sdk:     slack.New(botToken, slack.OptionAppLevelToken(appToken), slack.OptionAPIURL(base+"/"), slack.OptionHTTPClient(client)),
+		history: history{client: client, base: base, token: botToken},
+		client:  client, host: host, commands: config.Commands, log: config.Log,
 		quota: newQuota(), streams: newCache[*stream](maxStreams),
 	}
 	a.users, a.channels = newLookups(userLasts, a.fetchUser), newLookups(channelLasts, a.fetchChannel)
