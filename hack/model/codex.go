@@ -11,7 +11,7 @@ const scriptTool = "exec"
 
 var (
 	toolHeading = regexp.MustCompile("(?m)^### `(\\w+)`")
-	scriptCall  = regexp.MustCompile(`^const result = await tools\.(\w+)\(`)
+	scriptCall  = regexp.MustCompile(`(?m)^const result = await tools\.(\w+)\(`)
 	// preamble matches what Codex puts before the output of a command or script.
 	preamble = regexp.MustCompile(`^(?:Script |Chunk ID: |Exit code: |Wall time)(?s:.*?)\nOutput:\n*`)
 	failure  = regexp.MustCompile(`^Script failed|(?:exited with code|Exit code:) [^0]|^\w+ failed|rejected by user|^aborted by user`)
@@ -28,9 +28,11 @@ func scriptedTools(tool offer) []string {
 	return names
 }
 
-// inScript returns a call of the script tool that makes the given call and prints its result.
+// inScript returns a call of the script tool that makes the given call and prints its result. It asks Codex to wait
+// for that, which would otherwise leave the script to be polled if an approval takes 30 seconds.
 func inScript(call Call) Call {
-	return newCall(scriptTool, fmt.Sprintf("const result = await tools.%s(%s);\n"+
+	return newCall(scriptTool, fmt.Sprintf("// @exec: {\"yield_time_ms\": 86400000}\n"+
+		"const result = await tools.%s(%s);\n"+
 		"text(result?.output ?? result);\n"+
 		"if (result?.exit_code) throw `exit code ${result.exit_code}`;",
 		strings.ReplaceAll(call.Tool, ".", "__"), call.Input))

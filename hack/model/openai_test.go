@@ -81,7 +81,7 @@ func TestShellUsesTheToolOnOffer(t *testing.T) {
 		`{"type":"function","name":"bash"}`:         `"name":"bash","arguments":"{\"command\":\"ls\"}"`,
 		`{"type":"function","name":"exec_command"}`: `"name":"exec_command","arguments":"{\"cmd\":\"ls\"}"`,
 		`{"type":"namespace","name":"functions","tools":[{"type":"custom","name":"exec","description":"### ` +
-			"`exec_command`" + `"}]}`: `"name":"exec","input":"const result = await tools.exec_command({\"cmd\":\"ls\"});`,
+			"`exec_command`" + `"}]}`: `\nconst result = await tools.exec_command({\"cmd\":\"ls\"});`,
 	} {
 		response := post(t, always(model.Shell("ls")), responses, "key", `{"model":"m","tools":[`+offer+`],"input":`+hello+"}")
 		assert.Contains(t, response.Body.String(), want)

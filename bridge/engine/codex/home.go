@@ -12,10 +12,11 @@ import (
 // whatever its flags say, it would load the rules, MCP servers and variables in ~/.codex.
 type home string
 
-// state holds the sessions and the databases that index them, where `codex resume` looks for them.
+// state holds the sessions, where `codex resume` looks for them.
 func (h home) state() string { return filepath.Join(string(h), ".codex") }
 
-// private is Codex's own HOME and CODEX_HOME, which is new for each process.
+// private is Codex's own HOME and CODEX_HOME, which is new for each process. So are the databases in it, which Codex
+// rebuilds from the sessions: they hold absolute paths and a log that only grows.
 func (h home) private() string { return filepath.Join(string(h), ".codex-private") }
 
 func (h home) reset() error {

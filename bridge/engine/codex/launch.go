@@ -56,7 +56,7 @@ func launch(config engine.Config) (*process.Process, error) {
 		return nil, fmt.Errorf("preparing the home directory: %w", err)
 	}
 	env := append(process.Direct(config.Env, config.Provider.GetUrl()), "HOME="+home.private(), "CODEX_HOME="+home.private(),
-		"CODEX_SQLITE_HOME="+home.state(), noRepository+"=/dev/null", "NO_COLOR=1")
+		noRepository+"=/dev/null", "NO_COLOR=1")
 	return process.Start(process.Spec{Name: "codex", Dir: home.private(), Args: arguments(config.Provider), Env: env})
 }
 
@@ -118,7 +118,7 @@ func openThread(config engine.Config, session, instructions string) call {
 			Projects:   map[string]project{config.Dir: {Trust: "untrusted"}},
 			MCPServers: map[string]mcpServer{},
 			Set:        map[string]string{"HOME": config.Home},
-			Exclude:    []string{"CODEX_HOME", "CODEX_SQLITE_HOME", noRepository},
+			Exclude:    []string{"CODEX_HOME", noRepository},
 		},
 	}
 	for _, server := range config.MCPServers {

@@ -13,7 +13,7 @@ import (
 const maxReadBytes = 4096
 
 var (
-	// systemShell is one that Codex picks by itself. The model can name any other program as the shell.
+	// systemShell is one that Codex picks by itself.
 	systemShell = regexp.MustCompile(`^(/usr)?/bin/(ba|z)?sh$`)
 	lineRange   = regexp.MustCompile(`^\d+(,(\d+|\$))?p$`)
 	// acting matches the options with which find and rg write, or run another program.
