@@ -21,6 +21,7 @@ import (
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/claude"
 	"github.com/parley-operator/parley/bridge/engine/codex"
+	"github.com/parley-operator/parley/bridge/engine/opencode"
 	"github.com/parley-operator/parley/bridge/engine/pi"
 	"github.com/parley-operator/parley/bridge/engine/sse"
 	"github.com/parley-operator/parley/bridge/runner"
@@ -75,7 +76,7 @@ func serveRunner(log logr.Logger) error {
 	return runner.Serve(ctx, runner.Config{
 		Socket:   os.Getenv(wire.EnvSocket),
 		Volume:   workspace.Volume(volume),
-		Engines:  engine.Registry{"claude": claude.New, "codex": codex.New, "pi": pi.New, "sse": sse.New},
+		Engines:  engine.Registry{"claude": claude.New, "codex": codex.New, "opencode": opencode.New, "pi": pi.New, "sse": sse.New},
 		Env:      os.Environ(),
 		Shutdown: signalled.Done(),
 		Log:      log,
