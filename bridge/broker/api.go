@@ -1,35 +1,108 @@
 package broker
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"net/url"
+	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/parley-operator/parley/bridge/redact"
+	"github.com/parley-operator/parley/bridge/wire"
 )
 
-// api is what differs between the kinds of model API.
+// version begins every path that engines ask for.
+const version = "/v1"
+
+const openAIHost = "api.openai.com"
+
+// versioned matches a path that names a version of its own, as some OpenAI-compatible APIs do.
+var versioned = regexp.MustCompile(`/v[0-9][a-z0-9]*(/|$)`)
+
+// api is what differs between the kinds of provider.
 type api struct {
-	baseURL string
+	// root takes the place of version in a request's path.
+	root *url.URL
 	// paths take a POST for inference. A key opens much else, such as files and batches that outlive the pod.
 	paths     []string
-	keyHeader string
-	keyPrefix string
+	authorize authorizer
 	// errorType is the type beside "error" in an error's body, if the API has one.
 	errorType string
+	// chatCompletions is set for an API that may have nothing newer.
+	chatCompletions bool
 }
 
-var apis = map[string]api{
-	"anthropic": {
-		baseURL:   "https://api.anthropic.com",
-		paths:     []string{"/v1/messages", "/v1/messages/count_tokens"},
-		keyHeader: "X-Api-Key",
-		errorType: "error",
-	},
-	"openai": {
-		baseURL:   "https://api.openai.com",
-		paths:     []string{"/v1/responses", "/v1/chat/completions"},
-		keyHeader: "Authorization",
-		keyPrefix: "Bearer ",
-	},
+// authorizer readies a request for its provider, and returns the secrets that must not come back in the answer.
+type authorizer func(request *http.Request) (secrets []string, err error)
+
+func newAPI(provider wire.Provider, key keyFile) (api, error) {
+	switch provider.Type {
+	case "anthropic":
+		return anthropicAPI(provider, key)
+	case "openai":
+		return openAIAPI(provider, key)
+	}
+	return api{}, fmt.Errorf("unknown type %q", provider.Type)
+}
+
+func anthropicAPI(provider wire.Provider, key keyFile) (api, error) {
+	a := api{paths: []string{"/v1/messages", "/v1/messages/count_tokens"}, errorType: "error"}
+	vendor := "https://api.anthropic.com"
+	switch provider.Auth {
+	case "", wire.AuthAPIKey:
+		a.authorize = key.authorizer(anthropicKey)
+	case wire.AuthSubscription:
+		a.authorize = key.authorizer(claudeSubscription)
+	case wire.AuthBedrock:
+		if !awsRegion.MatchString(provider.Region) {
+			return a, fmt.Errorf("region %q is not an AWS region, such as us-east-1", provider.Region)
+		}
+		vendor, a.authorize = bedrockURL(provider.Region), newBedrock(provider.Region).authorize
+	default:
+		return a, fmt.Errorf("type anthropic has no auth %q", provider.Auth)
+	}
+	var err error
+	if a.root, err = locate(provider.BaseURL, vendor); err == nil {
+		a.root.Path = strings.TrimSuffix(a.root.Path, version) + version
+	}
+	return a, err
+}
+
+func openAIAPI(provider wire.Provider, key keyFile) (a api, err error) {
+	switch provider.Auth {
+	case "", wire.AuthAPIKey:
+		a = api{paths: []string{"/v1/responses", "/v1/chat/completions"}, authorize: key.authorizer(bearer)}
+		if a.root, err = locate(provider.BaseURL, "https://"+openAIHost); err != nil {
+			return a, err
+		}
+		if !versioned.MatchString(a.root.Path) {
+			a.root.Path += version
+		}
+		a.chatCompletions = !strings.HasSuffix("."+strings.ToLower(a.root.Hostname()), "."+openAIHost)
+	case wire.AuthSubscription:
+		a = api{paths: []string{"/v1/responses"}, authorize: key.authorizer(chatGPTSubscription)}
+		a.root, err = locate(provider.BaseURL, chatGPTURL)
+	default:
+		err = fmt.Errorf("type openai has no auth %q", provider.Auth)
+	}
+	return a, err
+}
+
+// locate returns baseURL, or the vendor's address if that is empty. A baseURL without a path gets the vendor's.
+func locate(baseURL, vendor string) (*url.URL, error) {
+	own, err := url.Parse(vendor)
+	if baseURL = strings.TrimSpace(baseURL); baseURL == "" || err != nil {
+		return own, err
+	}
+	root, err := url.Parse(baseURL)
+	if err != nil || root.Host == "" || (root.Scheme != "https" && root.Scheme != "http") {
+		return nil, fmt.Errorf("baseURL %q is not an http or https address", redact.Text(baseURL))
+	}
+	root.Path = cmp.Or(strings.TrimRight(root.Path, "/"), own.Path)
+	return root, nil
 }
 
 // allows compares the path as it was sent, so that no other spelling of it is ever interpreted.

@@ -1,18 +1,15 @@
 package broker
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httputil"
-	"net/url"
-	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,19 +26,17 @@ const maxErrorBytes = 1 << 20
 // droppedHeaders never reach a provider.
 var droppedHeaders = []string{
 	// The caller's credentials, and its choice of who pays.
-	"Authorization", "X-Api-Key", "Api-Key", "Cookie", "Openai-Organization", "Openai-Project",
+	"Authorization", "X-Api-Key", "Api-Key", "Cookie", "Openai-Organization", "Openai-Project", "Chatgpt-Account-Id",
 	// Ways to turn an allowed request into another.
 	"Connection", "Upgrade", "X-Http-Method", "X-Http-Method-Override", "X-Method-Override", "X-Original-Url", "X-Rewrite-Url",
 	// Ways to get an error in a form that hides the key from redaction.
 	"Accept-Encoding", "Accept-Charset", "Range",
 }
 
-// modelProxy passes requests for inference to one provider, with its key.
+// modelProxy passes requests for inference to one provider, with its credential.
 type modelProxy struct {
 	name      string
 	api       api
-	root      *url.URL
-	keyFile   string
 	transport *http.Transport
 	log       logr.Logger
 }
@@ -58,7 +53,10 @@ func serveModel(provider wire.Provider, keysDir string, log logr.Logger) (_ *wir
 	}
 	server := &http.Server{Handler: proxy, ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }()
-	endpoint := &wire.ProviderEndpoint{Name: provider.Name, Type: provider.Type, Url: "http://" + listener.Addr().String()}
+	endpoint := &wire.ProviderEndpoint{
+		Name: provider.Name, Type: provider.Type, Url: "http://" + listener.Addr().String(),
+		ChatCompletions: proxy.api.chatCompletions, Subscription: provider.Auth == wire.AuthSubscription,
+	}
 	return endpoint, func() {
 		_ = server.Close()
 		proxy.transport.CloseIdleConnections()
@@ -66,21 +64,14 @@ func serveModel(provider wire.Provider, keysDir string, log logr.Logger) (_ *wir
 }
 
 func newModelProxy(provider wire.Provider, keysDir string, log logr.Logger) (*modelProxy, error) {
-	api, known := apis[provider.Type]
-	if !known {
-		return nil, fmt.Errorf("unknown type %q", provider.Type)
+	api, err := newAPI(provider, keyFile(filepath.Join(keysDir, provider.Name)))
+	if err != nil {
+		return nil, err
 	}
-	root, err := url.Parse(cmp.Or(strings.TrimSpace(provider.BaseURL), api.baseURL))
-	if err != nil || root.Host == "" || (root.Scheme != "https" && root.Scheme != "http") {
-		return nil, fmt.Errorf("baseURL %q is not an http or https address", redact.Text(provider.BaseURL))
-	}
-	root.Path = strings.TrimSuffix(strings.TrimRight(root.Path, "/"), "/v1")
 	return &modelProxy{
-		name:    provider.Name,
-		api:     api,
-		root:    root,
-		keyFile: filepath.Join(keysDir, provider.Name),
-		log:     log.WithValues("provider", provider.Name),
+		name: provider.Name,
+		api:  api,
+		log:  log.WithValues("provider", provider.Name),
 		transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
@@ -100,28 +91,42 @@ func (p *modelProxy) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 			strings.Join(p.api.paths, " or "), request.Method, request.URL.EscapedPath())})
 		return
 	}
-	key, err := readKey(p.keyFile)
-	if err != nil {
-		p.refuse(w, misconfigured(err.Error()))
-		return
-	}
 	// Otherwise the server closes the request's body at the answer's first byte, which can cut the answer off.
 	_ = http.NewResponseController(w).EnableFullDuplex()
 	(&httputil.ReverseProxy{
-		Transport:      p.transport,
-		FlushInterval:  -1,
-		Rewrite:        func(r *httputil.ProxyRequest) { p.rewrite(r, key) },
-		ModifyResponse: func(response *http.Response) error { return screen(response, key) },
-		ErrorLog:       slog.NewLogLogger(logr.ToSlogHandler(p.log), slog.LevelInfo),
+		Transport:     p,
+		FlushInterval: -1,
+		Rewrite:       p.rewrite,
+		ErrorLog:      slog.NewLogLogger(logr.ToSlogHandler(p.log), slog.LevelInfo),
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			if request.Context().Err() != nil {
 				panic(http.ErrAbortHandler)
 			}
-			cause := refusal{http.StatusBadGateway, fmt.Sprintf("cannot reach %s: %v", p.root.Host, err)}
+			// In full duplex, the server would go on reading an unfinished body while it waits for the next request.
+			_ = request.Body.Close()
+			cause := refusal{http.StatusBadGateway, err.Error()}
 			errors.As(err, &cause)
-			p.refuse(w, refusal{cause.status, redact.Text(cause.message, key)})
+			p.refuse(w, cause)
 		},
 	}).ServeHTTP(w, request)
+}
+
+// RoundTrip sends a rewritten request with its credential, which is then in neither the response nor the error.
+func (p *modelProxy) RoundTrip(request *http.Request) (*http.Response, error) {
+	secrets, err := p.api.authorize(request)
+	if err != nil {
+		return nil, err
+	}
+	response, err := p.transport.RoundTrip(request)
+	if err != nil {
+		return nil, errors.New(redact.Text(fmt.Sprintf("cannot reach %s: %v", p.api.root.Host, err), secrets...))
+	}
+	body := response.Body
+	if err := screen(response, secrets); err != nil {
+		_ = body.Close()
+		return nil, err
+	}
+	return response, nil
 }
 
 func (p *modelProxy) refuse(w http.ResponseWriter, r refusal) {
@@ -130,9 +135,9 @@ func (p *modelProxy) refuse(w http.ResponseWriter, r refusal) {
 }
 
 // rewrite takes nothing of the caller's URL but the allowed path, and Anthropic's switch for beta features.
-func (p *modelProxy) rewrite(r *httputil.ProxyRequest, key string) {
-	target := *p.root
-	target.Path += r.In.URL.Path
+func (p *modelProxy) rewrite(r *httputil.ProxyRequest) {
+	target := *p.api.root
+	target.Path += strings.TrimPrefix(r.In.URL.Path, version)
 	if r.In.URL.Query().Get("beta") == "true" {
 		query := target.Query()
 		query.Set("beta", "true")
@@ -142,32 +147,14 @@ func (p *modelProxy) rewrite(r *httputil.ProxyRequest, key string) {
 	for _, header := range droppedHeaders {
 		r.Out.Header.Del(header)
 	}
-	r.Out.Header.Set(p.api.keyHeader, p.api.keyPrefix+key)
 }
 
-// readKey reads the file anew each time, since the kubelet replaces it when the Secret changes.
-func readKey(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	key := strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF"))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", errors.New("its key is missing: check that its Secret exists and has apiKey")
-	case err != nil:
-		return "", fmt.Errorf("its key cannot be read: %w", err)
-	case key == "":
-		return "", errors.New("apiKey in its Secret is empty")
-	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return "", errors.New("apiKey in its Secret holds a space, a line break or a character outside ASCII")
-	}
-	return key, nil
-}
-
-// screen keeps redirects and echoes of the key from the caller.
-func screen(response *http.Response, key string) error {
+// screen keeps redirects and echoes of the secrets from the caller.
+func screen(response *http.Response, secrets []string) error {
 	for _, values := range response.Header {
 		for i, value := range values {
-			if strings.Contains(value, key) {
-				values[i] = redact.Text(value, key)
+			if slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(value, secret) }) {
+				values[i] = redact.Text(value, secrets...)
 			}
 		}
 	}
@@ -183,7 +170,7 @@ func screen(response *http.Response, key string) error {
 		return refusal{response.StatusCode, "it answered " + response.Status + ", with a body that cannot be read"}
 	}
 	_ = response.Body.Close()
-	clean := redact.Text(string(body), key)
+	clean := redact.Text(string(body), secrets...)
 	response.Body = io.NopCloser(strings.NewReader(clean))
 	response.Header.Set("Content-Length", strconv.Itoa(len(clean)))
 	return nil

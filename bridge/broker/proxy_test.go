@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -26,6 +27,7 @@ const testKey = "made-up/key+1"
 // bench is a proxy in front of a loopback provider.
 type bench struct {
 	*testing.T
+	endpoint *wire.ProviderEndpoint
 	url      string
 	keyFile  string
 	provider *httptest.Server
@@ -33,6 +35,11 @@ type bench struct {
 }
 
 func newBench(t *testing.T, kind, basePath string, answer http.HandlerFunc) *bench {
+	return newBenchFor(t, wire.Provider{Type: kind, BaseURL: basePath}, answer)
+}
+
+// newBenchFor takes the provider's BaseURL as a path on the loopback provider.
+func newBenchFor(t *testing.T, provider wire.Provider, answer http.HandlerFunc) *bench {
 	keys := t.TempDir()
 	b := &bench{T: t, keyFile: filepath.Join(keys, "main"), seen: make(chan *http.Request, 100)}
 	b.provider = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -43,10 +50,11 @@ func newBench(t *testing.T, kind, basePath string, answer http.HandlerFunc) *ben
 	}))
 	t.Cleanup(b.provider.Close)
 	b.setKey(testKey + "\n")
-	endpoint, stop, err := serveModel(wire.Provider{Name: "main", Type: kind, BaseURL: b.provider.URL + basePath}, keys, logr.Discard())
+	provider.Name, provider.BaseURL = "main", b.provider.URL+provider.BaseURL
+	endpoint, stop, err := serveModel(provider, keys, logr.Discard())
 	require.NoError(t, err)
 	t.Cleanup(stop)
-	b.url = endpoint.GetUrl()
+	b.endpoint, b.url = endpoint, endpoint.GetUrl()
 	return b
 }
 
@@ -59,7 +67,11 @@ type reply struct {
 }
 
 func (b *bench) send(method, target string, header http.Header) reply {
-	request, err := http.NewRequest(method, b.url+target, strings.NewReader("{}"))
+	return b.sendBody(method, target, header, "{}")
+}
+
+func (b *bench) sendBody(method, target string, header http.Header, content string) reply {
+	request, err := http.NewRequest(method, b.url+target, strings.NewReader(content))
 	require.NoError(b, err)
 	if header != nil {
 		request.Header = header
@@ -89,6 +101,8 @@ func TestInferenceGetsTheKeyAndLosesTheCallers(t *testing.T) {
 		{"anthropic", "", "/v1/messages?beta=true&key=callers", "/v1/messages?beta=true", "X-Api-Key", testKey},
 		{"anthropic", "/", "/v1/messages/count_tokens", "/v1/messages/count_tokens", "X-Api-Key", testKey},
 		{"anthropic", "/llm/anthropic/ \n", "/v1/messages", "/llm/anthropic/v1/messages", "X-Api-Key", testKey},
+		{"openai", "", "/v1/responses", "/v1/responses", "Authorization", "Bearer " + testKey},
+		{"openai", "/v1beta/openai/", "/v1/chat/completions", "/v1beta/openai/chat/completions", "Authorization", "Bearer " + testKey},
 		{"openai", "/v1", "/v1/responses", "/v1/responses", "Authorization", "Bearer " + testKey},
 		{"openai", "/api/v1/?version=2", "/v1/chat/completions", "/api/v1/chat/completions?version=2", "Authorization", "Bearer " + testKey},
 	} {
@@ -128,7 +142,9 @@ func TestErrorsHaveTheProvidersShape(t *testing.T) {
 		"openai":    `{"error":{"type":"invalid_request_error","message":"why"}}`,
 	} {
 		recorder := httptest.NewRecorder()
-		apis[kind].refuse(recorder, misconfigured("why"))
+		api, err := newAPI(wire.Provider{Type: kind}, "")
+		require.NoError(t, err)
+		api.refuse(recorder, misconfigured("why"))
 		assert.JSONEq(t, want, recorder.Body.String())
 	}
 }
@@ -154,6 +170,22 @@ func TestUnusableKey(t *testing.T) {
 	require.NoError(t, os.Remove(b.keyFile))
 	assert.Contains(t, b.final(b.ask()), "key is missing")
 	assert.Empty(t, b.seen)
+}
+
+func TestConnectionOutlivesARefusal(t *testing.T) {
+	b := newBench(t, "anthropic", "", nil)
+	b.setKey("")
+	connection, err := net.Dial("tcp", strings.TrimPrefix(b.url, "http://"))
+	require.NoError(t, err)
+	defer connection.Close()
+	answers := bufio.NewReader(connection)
+	for range 20 {
+		fmt.Fprint(connection, "POST /v1/messages HTTP/1.1\r\nHost: broker\r\nContent-Length: 2\r\n\r\n{}")
+		response, err := http.ReadResponse(answers, nil)
+		require.NoError(t, err)
+		assert.Equal(t, http.StatusBadRequest, response.StatusCode)
+		require.NoError(t, response.Body.Close())
+	}
 }
 
 func TestRedirectIsNeitherFollowedNorPassedOn(t *testing.T) {
@@ -227,6 +259,38 @@ func TestBadProviderIsNamedWithoutItsPassword(t *testing.T) {
 	assert.EqualError(t, err, `baseURL "ftp://[redacted]@127.0.0.1" is not an http or https address`)
 }
 
+func TestAuthMustSuitTheType(t *testing.T) {
+	for cause, provider := range map[string]wire.Provider{
+		`type openai has no auth "bedrock"`:  {Type: "openai", Auth: wire.AuthBedrock, Region: "us-east-1"},
+		`type anthropic has no auth "other"`: {Type: "anthropic", Auth: "other"},
+		`region "" is not an AWS region`:     {Type: "anthropic", Auth: wire.AuthBedrock},
+	} {
+		_, err := newAPI(provider, "")
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+// This opens no connection.
+func TestVendorsAddresses(t *testing.T) {
+	for _, c := range []struct {
+		provider        wire.Provider
+		root            string
+		chatCompletions bool
+	}{
+		{wire.Provider{Type: "anthropic", Auth: wire.AuthSubscription}, "https://api.anthropic.com/v1", false},
+		{wire.Provider{Type: "anthropic", Auth: wire.AuthBedrock, Region: "eu-west-1"}, "https://bedrock-mantle.eu-west-1.api.aws/anthropic/v1", false},
+		{wire.Provider{Type: "openai", Auth: wire.AuthAPIKey}, "https://api.openai.com/v1", false},
+		{wire.Provider{Type: "openai", BaseURL: "https://EU.api.openai.com/v1/"}, "https://EU.api.openai.com/v1", false},
+		{wire.Provider{Type: "openai", BaseURL: "http://127.0.0.1:1"}, "http://127.0.0.1:1/v1", true},
+		{wire.Provider{Type: "openai", Auth: wire.AuthSubscription}, "https://chatgpt.com/backend-api/codex", false},
+	} {
+		api, err := newAPI(c.provider, "")
+		require.NoError(t, err)
+		assert.Equal(t, c.root, api.root.String())
+		assert.Equal(t, c.chatCompletions, api.chatCompletions, c.root)
+	}
+}
+
 // FuzzRequestCheck holds that whatever is let through goes to an inference endpoint of the provider. It opens
 // no connection.
 func FuzzRequestCheck(f *testing.F) {
@@ -244,10 +308,10 @@ func FuzzRequestCheck(f *testing.F) {
 			return
 		}
 		out := in.Clone(t.Context())
-		proxy.rewrite(&httputil.ProxyRequest{In: in, Out: out}, testKey)
+		proxy.rewrite(&httputil.ProxyRequest{In: in, Out: out})
 		assert.Regexp(t, `^POST http://127\.0\.0\.1:2/prefix/v1/messages(/count_tokens)?(\?beta=true)?$`, out.Method+" "+out.URL.String())
 		assert.Empty(t, out.Host)
-		assert.Equal(t, []string{testKey}, out.Header["X-Api-Key"])
+		assert.Empty(t, out.Header["X-Api-Key"])
 		assert.Empty(t, out.Header["Authorization"])
 	})
 }

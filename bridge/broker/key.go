@@ -1,0 +1,54 @@
+package broker
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"strings"
+)
+
+// keyFile is the path of a provider's key or token.
+type keyFile string
+
+// authorizer has present put the key among each request's headers.
+func (f keyFile) authorizer(present func(header http.Header, key string) error) authorizer {
+	return func(request *http.Request) ([]string, error) {
+		key, err := f.read()
+		if err == nil {
+			err = present(request.Header, key)
+		}
+		if err != nil {
+			return nil, misconfigured(err.Error())
+		}
+		return []string{key}, nil
+	}
+}
+
+// read reads the file anew each time, since the kubelet replaces it when the Secret changes.
+func (f keyFile) read() (string, error) {
+	data, err := os.ReadFile(string(f))
+	key := strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF"))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", errors.New("its key is missing: check that its Secret exists and has apiKey")
+	case err != nil:
+		return "", fmt.Errorf("its key cannot be read: %w", err)
+	case key == "":
+		return "", errors.New("apiKey in its Secret is empty")
+	case strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return "", errors.New("apiKey in its Secret holds a space, a line break or a character outside ASCII")
+	}
+	return key, nil
+}
+
+func anthropicKey(header http.Header, key string) error {
+	header.Set("X-Api-Key", key)
+	return nil
+}
+
+func bearer(header http.Header, key string) error {
+	header.Set("Authorization", "Bearer "+key)
+	return nil
+}
