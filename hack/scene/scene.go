@@ -3,6 +3,7 @@
 package scene
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -20,7 +21,7 @@ import (
 
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/hack/emulator"
-	"github.com/parley-operator/parley/hack/emulator/telegram"
+	"github.com/parley-operator/parley/hack/emulator/all"
 	"github.com/parley-operator/parley/hack/model"
 )
 
@@ -48,7 +49,7 @@ func NewStage(config *rest.Config, host string) (Stage, error) {
 
 // Options change a scene. The zero value is a Telegram bot, the demo's script and no warm pod.
 type Options struct {
-	// Type and Platform are the platform's type and its emulator.
+	// Type is the platform's type, and Platform its emulator if the test has prepared one.
 	Type     v1alpha1.PlatformType
 	Platform emulator.Emulator
 	Script   model.Script
@@ -85,8 +86,9 @@ func (stage Stage) Start(t testing.TB, options Options) *Scene {
 // Prepare returns a scene in which the Bridge and its Secrets, "chat" and "model", have yet to be created.
 func (stage Stage) Prepare(t testing.TB, options Options) *Scene {
 	t.Helper()
+	options.Type = cmp.Or(options.Type, "telegram")
 	if options.Platform == nil {
-		options.Type, options.Platform = "telegram", telegram.New()
+		options.Platform = all.Emulators[string(options.Type)]()
 	}
 	if options.Script == nil {
 		options.Script = model.Demo
