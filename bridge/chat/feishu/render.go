@@ -9,14 +9,6 @@ import (
 	"github.com/parley-operator/parley/bridge/markdown"
 )
 
-const (
-	// maxTextBytes leaves room, in a request of 30 KB, for the card around the text and its buttons.
-	maxTextBytes = 24_000
-	// maxTables is one fewer than the documented limit, at which cards are known to be refused.
-	maxTables  = 3
-	maxColumns = 50
-)
-
 var dialect = markdown.Dialect{Escape: escape, Link: link, Headings: 6, Tables: true}
 
 // special finds a backslash escape, and what would start a formula or an emoji such as :DONE:.
@@ -43,27 +35,6 @@ func link(label, url string) string {
 	default:
 		return label + " &#40;" + escape(url) + "&#41;"
 	}
-}
-
-// Split implements chat.Adapter. A part must fit as a card, and as the plain text that replaces a refused one.
-func (a *adapter) Split(doc markdown.Document) []markdown.Document {
-	return markdown.Split(doc, func(part markdown.Document) bool {
-		tables := 0
-		for _, block := range part {
-			if block.Kind != markdown.KindTable {
-				continue
-			}
-			if tables++; tables > maxTables || len(block.Table.Align) > maxColumns {
-				return false
-			}
-		}
-		return fits(markdown.Write(part, dialect)) && fits(markdown.Plain(part))
-	})
-}
-
-// fits measures text as it travels: in JSON that is itself a string in JSON. No byte grows beyond seven.
-func fits(text string) bool {
-	return 7*len(text) < maxTextBytes || len(encode(encode(text))) <= maxTextBytes
 }
 
 // texts returns a message's Markdown, with that of the footer apart.
