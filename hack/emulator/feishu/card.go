@@ -124,9 +124,9 @@ func renderPost(source string) (shown rendered, _ *refusal) {
 	}](source)
 	var lines []string
 	for _, paragraph := range append(languages["zh_cn"].Content, languages["en_us"].Content...) {
-		var line string
+		var line strings.Builder
 		for _, run := range paragraph {
-			switch line += run.Text; run.Tag {
+			switch line.WriteString(run.Text); run.Tag {
 			case "text":
 				shown.Links = append(shown.Links, webAddress.FindAllString(run.Text, -1)...)
 				shown.Pings = append(shown.Pings, mentionTag.FindAllString(run.Text, -1)...)
@@ -136,7 +136,7 @@ func renderPost(source string) (shown rendered, _ *refusal) {
 				return shown, invalid("unsupported tag " + run.Tag)
 			}
 		}
-		lines = append(lines, line)
+		lines = append(lines, line.String())
 	}
 	if shown.Text, shown.Fetches = strings.Join(lines, "\n"), shown.Links; shown.Text == "" {
 		return shown, invalid("the content is empty")

@@ -192,7 +192,7 @@ func (s *Server) send(req *request, body outgoing, in emulator.Chat, replyTo str
 	if card != nil {
 		body.Content = encode(card.card)
 	}
-	shown, unfit := renderMessage(req, body.Kind, body.Content)
+	shown, unfit := s.render(req, body.Kind, body.Content)
 	if refused = cmp.Or(refused, unfit, s.admit("send/"+in.ID, 5)); refused != nil {
 		return nil, refused
 	}
@@ -207,10 +207,15 @@ func (s *Server) send(req *request, body outgoing, in emulator.Chat, replyTo str
 	return data(s.item(req, msg)), nil
 }
 
-func renderMessage(req *request, kind, content string) (rendered, *refusal) {
+// RefuseCards makes every later card fail, as one does that Feishu cannot lay out.
+func (s *Server) RefuseCards() { s.update(func() { s.noCards = true }) }
+
+func (s *Server) render(req *request, kind, content string) (rendered, *refusal) {
 	switch {
 	case len(req.body) > maxMessageBytes:
 		return rendered{}, refuse(230025, "The length of the message content reaches its limit.")
+	case kind == "interactive" && s.noCards:
+		return rendered{}, badCard(200621, "parse card json err")
 	case kind == "interactive":
 		_, shown, refused := renderCard(content)
 		return shown, refused
@@ -248,7 +253,7 @@ func (s *Server) editPost(req *request) (object, *refusal) {
 
 func (s *Server) edit(req *request, msg *message, kind string) (object, *refusal) {
 	body, _ := decode[outgoing](req.body)
-	shown, refused := renderMessage(req, kind, body.Content)
+	shown, refused := s.render(req, kind, body.Content)
 	if refused = cmp.Or(refused, s.admit("edit/"+msg.id, 5)); refused != nil {
 		return nil, refused
 	}

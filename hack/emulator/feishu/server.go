@@ -48,6 +48,7 @@ type Server struct {
 	topics   map[string]*message
 	messages map[string]*message
 	cards    map[string]*entity
+	noCards  bool
 }
 
 var _ emulator.Socketed = (*Server)(nil)
