@@ -108,7 +108,8 @@ func (e *Engine) attempt(ctx context.Context, r *run, prompt engine.Prompt) erro
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	r.server, r.queue = server, inputs
+	// If what began between runs has failed, this prompt still gets its turn.
+	r.server, r.queue, r.translator.failure = server, inputs, ""
 	return e.follow(ctx, r)
 }
 

@@ -88,10 +88,11 @@ func (r *run) relay(outer context.Context) error {
 			r.waiting--
 			reply()
 		case offer := <-r.offers:
-			offer.taken <- !r.proposing
-			if !r.proposing {
+			taken := !r.proposing && r.translator.failure == ""
+			if taken {
 				r.add(offer.inputs)
 			}
+			offer.taken <- taken
 		case raw, open := <-r.server.Lines():
 			if !open {
 				return r.died()

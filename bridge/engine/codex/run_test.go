@@ -45,6 +45,20 @@ func TestARunWaitsForItsSubagentAndAsksForIt(t *testing.T) {
 	assert.EqualValues(t, 4*model.OutputTokens, turn.Completed.GetUsage().GetOutputTokens())
 }
 
+func TestAPromptRunsAfterLateOutputHasFailed(t *testing.T) {
+	t.Parallel()
+	rig := enginetest.NewRig(t, subject, enginetest.Sequence(&[]model.Step{
+		subject.Background("until [ -e release ]; do sleep 0.05; done"), model.Say{Text: "Started."}, model.Fail{Status: 400, Message: "No."},
+	}))
+	opened := rig.Open()
+	rig.Ask(opened, "go", enginetest.Allow)
+	enginetest.WriteFile(t, filepath.Join(rig.Config.Dir, "release"), "")
+	enginetest.Await(t, "Stirred", func() bool { return rig.Stirs() > 0 })
+
+	assert.Equal(t, "Done.", rig.Ask(opened, "next", enginetest.Deny).Completed.GetAnswer())
+	assert.Equal(t, "next", rig.LastRequest().Prompt)
+}
+
 func TestAQuestionInPassingIsAnsweredInTheSameRun(t *testing.T) {
 	t.Parallel()
 	rig := enginetest.NewRig(t, subject, enginetest.Script("go",

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -130,11 +131,11 @@ func TestApprovalsShowAllThatWillHappen(t *testing.T) {
 
 	var shown []string
 	for _, request := range turn.Approvals() {
-		line := request.GetEffect().String()
+		parts := []string{request.GetEffect().String()}
 		for _, detail := range request.GetDetails() {
-			line += fmt.Sprintf(" | %s: %s", detail.GetLabel(), detail.GetText())
+			parts = append(parts, detail.GetLabel()+": "+detail.GetText())
 		}
-		shown = append(shown, line)
+		shown = append(shown, strings.Join(parts, " | "))
 	}
 	assert.Equal(t, []string{
 		"EFFECT_ANY | Command: " + awkward,
@@ -152,7 +153,8 @@ func TestCommandsGetThePodsEnvironmentAndCodexStaysOffItsProxy(t *testing.T) {
 		t.Errorf("Codex needs no network but the broker, and asked for %s", r.RequestURI)
 	}))
 	t.Cleanup(proxy.Close)
-	rig.Config.Env = append(rig.Config.Env, "SOME_TOKEN=given", "HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL)
+	// As in a pod, the home is outside the temporary directory, so Codex puts its helper programs there.
+	rig.Config.Env = append(rig.Config.Env, "SOME_TOKEN=given", "HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL, "TMPDIR="+t.TempDir())
 
 	rig.Ask(rig.Open(), `run: printf '%s|' "$PWD" "$HOME" "$SOME_TOKEN" "$GIT_DIR$CODEX_HOME"`, enginetest.Allow)
 
