@@ -137,6 +137,13 @@ type Limits struct {
 	// +optional
 	PromptCharacters int32 `json:"promptCharacters,omitempty"`
 
+	// FileMiB is the size of the largest file that is passed on, where the platform allows as much.
+	// +kubebuilder:default=50
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=4096
+	// +optional
+	FileMiB int32 `json:"fileMiB,omitempty"`
+
 	// MessagesPerMinute is how many messages one user may send to one bot in a minute.
 	// +kubebuilder:default=120
 	// +kubebuilder:validation:Minimum=1

@@ -117,6 +117,11 @@ type Run struct {
 
 	// Mode is the mode that it began in.
 	Mode Mode `json:"mode"`
+
+	// Files are those of the Turn and of the rest of its album.
+	// +listType=atomic
+	// +optional
+	Files []File `json:"files,omitempty"`
 }
 
 // RecordedDecision is a verdict that took effect.

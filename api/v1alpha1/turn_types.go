@@ -29,6 +29,16 @@ type TurnSpec struct {
 	// +optional
 	Context string `json:"context,omitempty"`
 
+	// Files came with the prompt. They stay on the platform until the pod fetches them.
+	// +kubebuilder:validation:MaxItems=20
+	// +listType=atomic
+	// +optional
+	Files []File `json:"files,omitempty"`
+
+	// Album is the same for Turns whose files were sent together. They run as one.
+	// +optional
+	Album ID `json:"album,omitempty"`
+
 	// Session is the session to continue, if the message named one or replied to one of its answers.
 	// +optional
 	Session *SessionReference `json:"session,omitempty"`
@@ -69,6 +79,24 @@ type Source struct {
 	// SentAt is the platform's time for the message.
 	// +optional
 	SentAt *metav1.Time `json:"sentAt,omitempty"`
+}
+
+// NoCaption is the prompt of a message that has only files.
+const NoCaption = "(The user sent this without a message.)"
+
+// MaxFiles is how many files one run takes.
+const MaxFiles = 20
+
+// File is a file on a chat platform.
+type File struct {
+	// Ref is the adapter's handle for it.
+	// +kubebuilder:validation:MaxLength=1024
+	Ref string `json:"ref"`
+
+	// Name is the name that its sender gave it.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Name string `json:"name,omitempty"`
 }
 
 // Sender is a person on a platform.

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -41,6 +42,9 @@ type relay struct {
 	tls       credentials.TransportCredentials
 	log       logr.Logger
 	dismissed chan error
+
+	// current is the connection to the manager that has accepted the pod, or nil.
+	current atomic.Pointer[grpc.ClientConn]
 
 	// mu is held for the whole of a stream.
 	mu      sync.Mutex
@@ -148,6 +152,8 @@ func (r *relay) try(runner wire.Gateway_ConnectServer) (accepted bool, err error
 	}
 	r.log.Info("Connected to the manager", "term", r.leader.term)
 	defer func() { r.leader.lastContact = time.Now() }()
+	r.current.Store(conn)
+	defer r.current.Store(nil)
 
 	// The header tells the runner that a manager is there.
 	if err := runner.SendHeader(nil); err != nil {
@@ -163,13 +169,40 @@ func (r *relay) try(runner wire.Gateway_ConnectServer) (accepted bool, err error
 	return true, pipe(manager.Recv, runner.Send)
 }
 
-// open returns a stream that the leading manager has accepted.
-func (r *relay) open(ctx context.Context, conn *grpc.ClientConn) (wire.Gateway_ConnectClient, error) {
+// Download implements wire.GatewayServer.
+func (r *relay) Download(request *wire.FileRequest, runner wire.Gateway_DownloadServer) error {
+	conn := r.current.Load()
+	if conn == nil {
+		return status.Error(codes.Unavailable, "no manager is connected")
+	}
+	ctx, err := r.withToken(runner.Context())
+	if err != nil {
+		return err
+	}
+	manager, err := wire.NewGatewayClient(conn).Download(ctx, request)
+	if err != nil {
+		return err
+	}
+	if err := pipe(manager.Recv, runner.Send); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+func (r *relay) withToken(ctx context.Context) (context.Context, error) {
 	token, err := os.ReadFile(r.tokenFile)
 	if err != nil {
 		return nil, fmt.Errorf("reading the pod's token: %w", err)
 	}
-	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+strings.TrimSpace(string(token)))
+	return metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+strings.TrimSpace(string(token))), nil
+}
+
+// open returns a stream that the leading manager has accepted.
+func (r *relay) open(ctx context.Context, conn *grpc.ClientConn) (wire.Gateway_ConnectClient, error) {
+	ctx, err := r.withToken(ctx)
+	if err != nil {
+		return nil, err
+	}
 	stream, err := wire.NewGatewayClient(conn).Connect(ctx)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"context"
+	"io"
 	"time"
 )
 
@@ -62,8 +63,29 @@ type Message struct {
 	ReplyTo string
 	// Quoted is the text of that message, where the platform sends it along.
 	Quoted string
-	// Unsupported names content that came with the message and cannot be passed on, such as "photo".
+	// Files are the pictures, documents and videos that came with it.
+	Files []File
+	// Album is the same for messages that the platform split one sending of several files into.
+	Album string
+	// Unsupported names content that came with the message and cannot be passed on, such as "sticker".
 	Unsupported string
+}
+
+// File is a file on the platform.
+type File struct {
+	// Ref is what Download takes. It has at most 1,024 bytes, holds no credential, and works for
+	// another manager a day later.
+	Ref string
+	// Name is the sender's, and may be empty.
+	Name string
+	// Size is in bytes, or zero if the platform does not say.
+	Size int64
+}
+
+// Downloader is an Adapter whose messages have Files.
+type Downloader interface {
+	// Download streams a file from the platform's own hosts. One that is too large or gone is Refused.
+	Download(ctx context.Context, ref string) (io.ReadCloser, error)
 }
 
 // Click is a press on one of the bot's buttons.

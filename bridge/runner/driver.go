@@ -23,6 +23,7 @@ import (
 type driver struct {
 	Config
 	providers []*wire.ProviderEndpoint
+	gateway   wire.GatewayClient
 	sessions  *workspace.Sessions
 	// announce tells the manager which session is in use.
 	announce func(*wire.Session)
@@ -54,11 +55,15 @@ func (d *driver) run(r *run, order *wire.Run) *wire.Completed {
 	if err := d.ensure(order.GetSettings(), session.ID); err != nil {
 		return &wire.Completed{Session: session.ID, Error: err.Error()}
 	}
+	prompt, err := d.prompt(r.ctx, order)
+	if err != nil {
+		return &wire.Completed{Session: session.ID, Error: err.Error()}
+	}
 
 	host := &sessionKeeper{run: r, driver: d, session: session}
 	steerer, _ := d.engine.(engine.Steerer)
 	r.steerWith(steerer)
-	end := d.turn(r.ctx, engine.Prompt{Text: order.GetPrompt(), Collect: order.GetCollect()}, host)
+	end := d.turn(r.ctx, prompt, host)
 	r.steerWith(nil)
 	host.Started(&wire.Started{Session: cmp.Or(end.GetSession(), session.ID)})
 	d.session = host.session.ID

@@ -20,6 +20,7 @@ import (
 // harness runs a runner on a fake clock, with engines that misbehave on demand. The tests of
 // cmd/parley-runner use the real parts.
 type harness struct {
+	wire.GatewayClient
 	*testing.T
 	runner  *runner
 	volume  workspace.Volume

@@ -90,6 +90,7 @@ func Serve(ctx context.Context, config Config) error {
 }
 
 func (r *runner) serve(ctx context.Context, gateway wire.GatewayClient) {
+	r.driver.gateway = gateway
 	go r.connect(ctx, gateway)
 	<-r.serving.Done()
 	r.Log.Info("Shutting down", "brokerGone", ctx.Err() != nil)

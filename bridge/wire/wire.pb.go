@@ -194,7 +194,7 @@ func (x Action_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Action_Kind.Descriptor instead.
 func (Action_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{24, 0}
+	return file_wire_proto_rawDescGZIP(), []int{26, 0}
 }
 
 type Action_State int32
@@ -246,7 +246,7 @@ func (x Action_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Action_State.Descriptor instead.
 func (Action_State) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{24, 1}
+	return file_wire_proto_rawDescGZIP(), []int{26, 1}
 }
 
 type Todo_State int32
@@ -295,7 +295,7 @@ func (x Todo_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Todo_State.Descriptor instead.
 func (Todo_State) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{26, 0}
+	return file_wire_proto_rawDescGZIP(), []int{28, 0}
 }
 
 type Approval_Kind int32
@@ -344,7 +344,7 @@ func (x Approval_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Approval_Kind.Descriptor instead.
 func (Approval_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{27, 0}
+	return file_wire_proto_rawDescGZIP(), []int{29, 0}
 }
 
 type Approval_Effect int32
@@ -396,7 +396,7 @@ func (x Approval_Effect) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Approval_Effect.Descriptor instead.
 func (Approval_Effect) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{27, 1}
+	return file_wire_proto_rawDescGZIP(), []int{29, 1}
 }
 
 type Completed_Outcome int32
@@ -454,7 +454,104 @@ func (x Completed_Outcome) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Completed_Outcome.Descriptor instead.
 func (Completed_Outcome) EnumDescriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{33, 0}
+	return file_wire_proto_rawDescGZIP(), []int{35, 0}
+}
+
+type FileRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Run   string                 `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// Counts Run.files from 0.
+	Index         uint32 `protobuf:"varint,2,opt,name=index,proto3" json:"index,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FileRequest) Reset() {
+	*x = FileRequest{}
+	mi := &file_wire_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FileRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FileRequest) ProtoMessage() {}
+
+func (x *FileRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FileRequest.ProtoReflect.Descriptor instead.
+func (*FileRequest) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *FileRequest) GetRun() string {
+	if x != nil {
+		return x.Run
+	}
+	return ""
+}
+
+func (x *FileRequest) GetIndex() uint32 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+type Chunk struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Data          []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Chunk) Reset() {
+	*x = Chunk{}
+	mi := &file_wire_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Chunk) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Chunk) ProtoMessage() {}
+
+func (x *Chunk) ProtoReflect() protoreflect.Message {
+	mi := &file_wire_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Chunk.ProtoReflect.Descriptor instead.
+func (*Chunk) Descriptor() ([]byte, []int) {
+	return file_wire_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Chunk) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
 }
 
 type AttachRequest struct {
@@ -465,7 +562,7 @@ type AttachRequest struct {
 
 func (x *AttachRequest) Reset() {
 	*x = AttachRequest{}
-	mi := &file_wire_proto_msgTypes[0]
+	mi := &file_wire_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -477,7 +574,7 @@ func (x *AttachRequest) String() string {
 func (*AttachRequest) ProtoMessage() {}
 
 func (x *AttachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[0]
+	mi := &file_wire_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -490,7 +587,7 @@ func (x *AttachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachRequest.ProtoReflect.Descriptor instead.
 func (*AttachRequest) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{0}
+	return file_wire_proto_rawDescGZIP(), []int{2}
 }
 
 // Endpoints are the broker's loopback addresses.
@@ -503,7 +600,7 @@ type Endpoints struct {
 
 func (x *Endpoints) Reset() {
 	*x = Endpoints{}
-	mi := &file_wire_proto_msgTypes[1]
+	mi := &file_wire_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -515,7 +612,7 @@ func (x *Endpoints) String() string {
 func (*Endpoints) ProtoMessage() {}
 
 func (x *Endpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[1]
+	mi := &file_wire_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -528,7 +625,7 @@ func (x *Endpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Endpoints.ProtoReflect.Descriptor instead.
 func (*Endpoints) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{1}
+	return file_wire_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Endpoints) GetProviders() []*ProviderEndpoint {
@@ -555,7 +652,7 @@ type ProviderEndpoint struct {
 
 func (x *ProviderEndpoint) Reset() {
 	*x = ProviderEndpoint{}
-	mi := &file_wire_proto_msgTypes[2]
+	mi := &file_wire_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -567,7 +664,7 @@ func (x *ProviderEndpoint) String() string {
 func (*ProviderEndpoint) ProtoMessage() {}
 
 func (x *ProviderEndpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[2]
+	mi := &file_wire_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -580,7 +677,7 @@ func (x *ProviderEndpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProviderEndpoint.ProtoReflect.Descriptor instead.
 func (*ProviderEndpoint) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{2}
+	return file_wire_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ProviderEndpoint) GetName() string {
@@ -638,7 +735,7 @@ type Order struct {
 
 func (x *Order) Reset() {
 	*x = Order{}
-	mi := &file_wire_proto_msgTypes[3]
+	mi := &file_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -650,7 +747,7 @@ func (x *Order) String() string {
 func (*Order) ProtoMessage() {}
 
 func (x *Order) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[3]
+	mi := &file_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -663,7 +760,7 @@ func (x *Order) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Order.ProtoReflect.Descriptor instead.
 func (*Order) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{3}
+	return file_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Order) GetKind() isOrder_Kind {
@@ -807,7 +904,7 @@ type Prepare struct {
 
 func (x *Prepare) Reset() {
 	*x = Prepare{}
-	mi := &file_wire_proto_msgTypes[4]
+	mi := &file_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +916,7 @@ func (x *Prepare) String() string {
 func (*Prepare) ProtoMessage() {}
 
 func (x *Prepare) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[4]
+	mi := &file_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +929,7 @@ func (x *Prepare) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prepare.ProtoReflect.Descriptor instead.
 func (*Prepare) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{4}
+	return file_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Prepare) GetSettings() *Settings {
@@ -852,7 +949,7 @@ type Assign struct {
 
 func (x *Assign) Reset() {
 	*x = Assign{}
-	mi := &file_wire_proto_msgTypes[5]
+	mi := &file_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -864,7 +961,7 @@ func (x *Assign) String() string {
 func (*Assign) ProtoMessage() {}
 
 func (x *Assign) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[5]
+	mi := &file_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -877,7 +974,7 @@ func (x *Assign) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assign.ProtoReflect.Descriptor instead.
 func (*Assign) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{5}
+	return file_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Assign) GetConversation() string {
@@ -906,7 +1003,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_wire_proto_msgTypes[6]
+	mi := &file_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -918,7 +1015,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[6]
+	mi := &file_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -931,7 +1028,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{6}
+	return file_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Settings) GetEngine() string {
@@ -1005,7 +1102,7 @@ type McpServer struct {
 
 func (x *McpServer) Reset() {
 	*x = McpServer{}
-	mi := &file_wire_proto_msgTypes[7]
+	mi := &file_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1017,7 +1114,7 @@ func (x *McpServer) String() string {
 func (*McpServer) ProtoMessage() {}
 
 func (x *McpServer) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[7]
+	mi := &file_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1030,7 +1127,7 @@ func (x *McpServer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
 func (*McpServer) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{7}
+	return file_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *McpServer) GetName() string {
@@ -1077,7 +1174,7 @@ type Declared struct {
 
 func (x *Declared) Reset() {
 	*x = Declared{}
-	mi := &file_wire_proto_msgTypes[8]
+	mi := &file_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1089,7 +1186,7 @@ func (x *Declared) String() string {
 func (*Declared) ProtoMessage() {}
 
 func (x *Declared) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[8]
+	mi := &file_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1102,7 +1199,7 @@ func (x *Declared) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Declared.ProtoReflect.Descriptor instead.
 func (*Declared) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{8}
+	return file_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Declared) GetProtocol() string {
@@ -1149,14 +1246,16 @@ type Run struct {
 	// The runner stops the run after this long, whether or not a manager is there.
 	TimeoutMillis int64 `protobuf:"varint,7,opt,name=timeout_millis,json=timeoutMillis,proto3" json:"timeout_millis,omitempty"`
 	// The run has no prompt, and collects what the engine began by itself. See Stirred.
-	Collect       bool `protobuf:"varint,8,opt,name=collect,proto3" json:"collect,omitempty"`
+	Collect bool `protobuf:"varint,8,opt,name=collect,proto3" json:"collect,omitempty"`
+	// The names of the files that came with the prompt, as their sender gave them.
+	Files         []string `protobuf:"bytes,9,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Run) Reset() {
 	*x = Run{}
-	mi := &file_wire_proto_msgTypes[9]
+	mi := &file_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1168,7 +1267,7 @@ func (x *Run) String() string {
 func (*Run) ProtoMessage() {}
 
 func (x *Run) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[9]
+	mi := &file_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1181,7 +1280,7 @@ func (x *Run) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Run.ProtoReflect.Descriptor instead.
 func (*Run) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{9}
+	return file_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Run) GetId() string {
@@ -1240,6 +1339,13 @@ func (x *Run) GetCollect() bool {
 	return false
 }
 
+func (x *Run) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
 // Steer adds a prompt to a run that is under way. Each is answered with Steered, also when sent again.
 type Steer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1252,7 +1358,7 @@ type Steer struct {
 
 func (x *Steer) Reset() {
 	*x = Steer{}
-	mi := &file_wire_proto_msgTypes[10]
+	mi := &file_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1264,7 +1370,7 @@ func (x *Steer) String() string {
 func (*Steer) ProtoMessage() {}
 
 func (x *Steer) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[10]
+	mi := &file_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1277,7 +1383,7 @@ func (x *Steer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Steer.ProtoReflect.Descriptor instead.
 func (*Steer) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{10}
+	return file_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Steer) GetRun() string {
@@ -1312,7 +1418,7 @@ type Follow struct {
 
 func (x *Follow) Reset() {
 	*x = Follow{}
-	mi := &file_wire_proto_msgTypes[11]
+	mi := &file_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1324,7 +1430,7 @@ func (x *Follow) String() string {
 func (*Follow) ProtoMessage() {}
 
 func (x *Follow) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[11]
+	mi := &file_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1337,7 +1443,7 @@ func (x *Follow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Follow.ProtoReflect.Descriptor instead.
 func (*Follow) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{11}
+	return file_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Follow) GetRun() string {
@@ -1361,7 +1467,7 @@ type Decide struct {
 
 func (x *Decide) Reset() {
 	*x = Decide{}
-	mi := &file_wire_proto_msgTypes[12]
+	mi := &file_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1373,7 +1479,7 @@ func (x *Decide) String() string {
 func (*Decide) ProtoMessage() {}
 
 func (x *Decide) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[12]
+	mi := &file_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1386,7 +1492,7 @@ func (x *Decide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decide.ProtoReflect.Descriptor instead.
 func (*Decide) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{12}
+	return file_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Decide) GetRun() string {
@@ -1427,7 +1533,7 @@ type Stop struct {
 
 func (x *Stop) Reset() {
 	*x = Stop{}
-	mi := &file_wire_proto_msgTypes[13]
+	mi := &file_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1439,7 +1545,7 @@ func (x *Stop) String() string {
 func (*Stop) ProtoMessage() {}
 
 func (x *Stop) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[13]
+	mi := &file_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1452,7 +1558,7 @@ func (x *Stop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stop.ProtoReflect.Descriptor instead.
 func (*Stop) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{13}
+	return file_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Stop) GetRun() string {
@@ -1471,7 +1577,7 @@ type Rest struct {
 
 func (x *Rest) Reset() {
 	*x = Rest{}
-	mi := &file_wire_proto_msgTypes[14]
+	mi := &file_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1483,7 +1589,7 @@ func (x *Rest) String() string {
 func (*Rest) ProtoMessage() {}
 
 func (x *Rest) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[14]
+	mi := &file_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1496,7 +1602,7 @@ func (x *Rest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rest.ProtoReflect.Descriptor instead.
 func (*Rest) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{14}
+	return file_wire_proto_rawDescGZIP(), []int{16}
 }
 
 // Report is a message from the runner to the manager.
@@ -1516,7 +1622,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_wire_proto_msgTypes[15]
+	mi := &file_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1528,7 +1634,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[15]
+	mi := &file_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1541,7 +1647,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{15}
+	return file_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Report) GetKind() isReport_Kind {
@@ -1644,7 +1750,7 @@ type Events struct {
 
 func (x *Events) Reset() {
 	*x = Events{}
-	mi := &file_wire_proto_msgTypes[16]
+	mi := &file_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1656,7 +1762,7 @@ func (x *Events) String() string {
 func (*Events) ProtoMessage() {}
 
 func (x *Events) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[16]
+	mi := &file_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1669,7 +1775,7 @@ func (x *Events) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Events.ProtoReflect.Descriptor instead.
 func (*Events) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{16}
+	return file_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Events) GetRun() string {
@@ -1705,7 +1811,7 @@ type Session struct {
 
 func (x *Session) Reset() {
 	*x = Session{}
-	mi := &file_wire_proto_msgTypes[17]
+	mi := &file_wire_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1717,7 +1823,7 @@ func (x *Session) String() string {
 func (*Session) ProtoMessage() {}
 
 func (x *Session) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[17]
+	mi := &file_wire_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1730,7 +1836,7 @@ func (x *Session) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Session.ProtoReflect.Descriptor instead.
 func (*Session) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{17}
+	return file_wire_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Session) GetEngine() string {
@@ -1764,7 +1870,7 @@ type Declined struct {
 
 func (x *Declined) Reset() {
 	*x = Declined{}
-	mi := &file_wire_proto_msgTypes[18]
+	mi := &file_wire_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +1882,7 @@ func (x *Declined) String() string {
 func (*Declined) ProtoMessage() {}
 
 func (x *Declined) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[18]
+	mi := &file_wire_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1789,7 +1895,7 @@ func (x *Declined) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Declined.ProtoReflect.Descriptor instead.
 func (*Declined) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{18}
+	return file_wire_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Declined) GetRun() string {
@@ -1810,7 +1916,7 @@ type Steered struct {
 
 func (x *Steered) Reset() {
 	*x = Steered{}
-	mi := &file_wire_proto_msgTypes[19]
+	mi := &file_wire_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1822,7 +1928,7 @@ func (x *Steered) String() string {
 func (*Steered) ProtoMessage() {}
 
 func (x *Steered) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[19]
+	mi := &file_wire_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1835,7 +1941,7 @@ func (x *Steered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Steered.ProtoReflect.Descriptor instead.
 func (*Steered) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{19}
+	return file_wire_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Steered) GetId() string {
@@ -1864,7 +1970,7 @@ type Stirred struct {
 
 func (x *Stirred) Reset() {
 	*x = Stirred{}
-	mi := &file_wire_proto_msgTypes[20]
+	mi := &file_wire_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1876,7 +1982,7 @@ func (x *Stirred) String() string {
 func (*Stirred) ProtoMessage() {}
 
 func (x *Stirred) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[20]
+	mi := &file_wire_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1889,7 +1995,7 @@ func (x *Stirred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stirred.ProtoReflect.Descriptor instead.
 func (*Stirred) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{20}
+	return file_wire_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Stirred) GetNumber() uint32 {
@@ -1922,7 +2028,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_wire_proto_msgTypes[21]
+	mi := &file_wire_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1934,7 +2040,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[21]
+	mi := &file_wire_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1947,7 +2053,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{21}
+	return file_wire_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Event) GetNumber() uint64 {
@@ -2102,7 +2208,7 @@ type Started struct {
 
 func (x *Started) Reset() {
 	*x = Started{}
-	mi := &file_wire_proto_msgTypes[22]
+	mi := &file_wire_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2114,7 +2220,7 @@ func (x *Started) String() string {
 func (*Started) ProtoMessage() {}
 
 func (x *Started) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[22]
+	mi := &file_wire_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2127,7 +2233,7 @@ func (x *Started) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Started.ProtoReflect.Descriptor instead.
 func (*Started) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{22}
+	return file_wire_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Started) GetSession() string {
@@ -2161,7 +2267,7 @@ type Text struct {
 
 func (x *Text) Reset() {
 	*x = Text{}
-	mi := &file_wire_proto_msgTypes[23]
+	mi := &file_wire_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2173,7 +2279,7 @@ func (x *Text) String() string {
 func (*Text) ProtoMessage() {}
 
 func (x *Text) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[23]
+	mi := &file_wire_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2186,7 +2292,7 @@ func (x *Text) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Text.ProtoReflect.Descriptor instead.
 func (*Text) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{23}
+	return file_wire_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Text) GetDelta() string {
@@ -2210,7 +2316,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_wire_proto_msgTypes[24]
+	mi := &file_wire_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2222,7 +2328,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[24]
+	mi := &file_wire_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2235,7 +2341,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{24}
+	return file_wire_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Action) GetId() string {
@@ -2276,7 +2382,7 @@ type Todos struct {
 
 func (x *Todos) Reset() {
 	*x = Todos{}
-	mi := &file_wire_proto_msgTypes[25]
+	mi := &file_wire_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2288,7 +2394,7 @@ func (x *Todos) String() string {
 func (*Todos) ProtoMessage() {}
 
 func (x *Todos) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[25]
+	mi := &file_wire_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2301,7 +2407,7 @@ func (x *Todos) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Todos.ProtoReflect.Descriptor instead.
 func (*Todos) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{25}
+	return file_wire_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Todos) GetItems() []*Todo {
@@ -2321,7 +2427,7 @@ type Todo struct {
 
 func (x *Todo) Reset() {
 	*x = Todo{}
-	mi := &file_wire_proto_msgTypes[26]
+	mi := &file_wire_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2333,7 +2439,7 @@ func (x *Todo) String() string {
 func (*Todo) ProtoMessage() {}
 
 func (x *Todo) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[26]
+	mi := &file_wire_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2346,7 +2452,7 @@ func (x *Todo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Todo.ProtoReflect.Descriptor instead.
 func (*Todo) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{26}
+	return file_wire_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Todo) GetText() string {
@@ -2388,7 +2494,7 @@ type Approval struct {
 
 func (x *Approval) Reset() {
 	*x = Approval{}
-	mi := &file_wire_proto_msgTypes[27]
+	mi := &file_wire_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2400,7 +2506,7 @@ func (x *Approval) String() string {
 func (*Approval) ProtoMessage() {}
 
 func (x *Approval) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[27]
+	mi := &file_wire_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2413,7 +2519,7 @@ func (x *Approval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approval.ProtoReflect.Descriptor instead.
 func (*Approval) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{27}
+	return file_wire_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Approval) GetId() uint32 {
@@ -2486,7 +2592,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_wire_proto_msgTypes[28]
+	mi := &file_wire_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2498,7 +2604,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[28]
+	mi := &file_wire_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2511,7 +2617,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{28}
+	return file_wire_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Question) GetText() string {
@@ -2545,7 +2651,7 @@ type Option struct {
 
 func (x *Option) Reset() {
 	*x = Option{}
-	mi := &file_wire_proto_msgTypes[29]
+	mi := &file_wire_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2557,7 +2663,7 @@ func (x *Option) String() string {
 func (*Option) ProtoMessage() {}
 
 func (x *Option) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[29]
+	mi := &file_wire_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2570,7 +2676,7 @@ func (x *Option) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Option.ProtoReflect.Descriptor instead.
 func (*Option) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{29}
+	return file_wire_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Option) GetLabel() string {
@@ -2600,7 +2706,7 @@ type Detail struct {
 
 func (x *Detail) Reset() {
 	*x = Detail{}
-	mi := &file_wire_proto_msgTypes[30]
+	mi := &file_wire_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2612,7 +2718,7 @@ func (x *Detail) String() string {
 func (*Detail) ProtoMessage() {}
 
 func (x *Detail) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[30]
+	mi := &file_wire_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2625,7 +2731,7 @@ func (x *Detail) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Detail.ProtoReflect.Descriptor instead.
 func (*Detail) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{30}
+	return file_wire_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Detail) GetLabel() string {
@@ -2659,7 +2765,7 @@ type Settled struct {
 
 func (x *Settled) Reset() {
 	*x = Settled{}
-	mi := &file_wire_proto_msgTypes[31]
+	mi := &file_wire_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2671,7 +2777,7 @@ func (x *Settled) String() string {
 func (*Settled) ProtoMessage() {}
 
 func (x *Settled) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[31]
+	mi := &file_wire_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2684,7 +2790,7 @@ func (x *Settled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settled.ProtoReflect.Descriptor instead.
 func (*Settled) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{31}
+	return file_wire_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Settled) GetApproval() uint32 {
@@ -2704,7 +2810,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_wire_proto_msgTypes[32]
+	mi := &file_wire_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2716,7 +2822,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[32]
+	mi := &file_wire_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2729,7 +2835,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{32}
+	return file_wire_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Notice) GetText() string {
@@ -2754,7 +2860,7 @@ type Completed struct {
 
 func (x *Completed) Reset() {
 	*x = Completed{}
-	mi := &file_wire_proto_msgTypes[33]
+	mi := &file_wire_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2766,7 +2872,7 @@ func (x *Completed) String() string {
 func (*Completed) ProtoMessage() {}
 
 func (x *Completed) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[33]
+	mi := &file_wire_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2779,7 +2885,7 @@ func (x *Completed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Completed.ProtoReflect.Descriptor instead.
 func (*Completed) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{33}
+	return file_wire_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Completed) GetSession() string {
@@ -2831,7 +2937,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_wire_proto_msgTypes[34]
+	mi := &file_wire_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2843,7 +2949,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_wire_proto_msgTypes[34]
+	mi := &file_wire_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2856,7 +2962,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_wire_proto_rawDescGZIP(), []int{34}
+	return file_wire_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -2899,7 +3005,12 @@ var File_wire_proto protoreflect.FileDescriptor
 const file_wire_proto_rawDesc = "" +
 	"\n" +
 	"\n" +
-	"wire.proto\x12\x0eparley.wire.v1\"\x0f\n" +
+	"wire.proto\x12\x0eparley.wire.v1\"5\n" +
+	"\vFileRequest\x12\x10\n" +
+	"\x03run\x18\x01 \x01(\tR\x03run\x12\x14\n" +
+	"\x05index\x18\x02 \x01(\rR\x05index\"\x1b\n" +
+	"\x05Chunk\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\x0f\n" +
 	"\rAttachRequest\"K\n" +
 	"\tEndpoints\x12>\n" +
 	"\tproviders\x18\x01 \x03(\v2 .parley.wire.v1.ProviderEndpointR\tproviders\"\x9b\x01\n" +
@@ -2942,7 +3053,7 @@ const file_wire_proto_rawDesc = "" +
 	"\bprotocol\x18\x01 \x01(\tR\bprotocol\x12\x18\n" +
 	"\acommand\x18\x02 \x03(\tR\acommand\x12\x10\n" +
 	"\x03env\x18\x03 \x03(\tR\x03env\x12\x10\n" +
-	"\x03url\x18\x04 \x01(\tR\x03url\"\xec\x01\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\"\x82\x02\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x124\n" +
@@ -2951,7 +3062,8 @@ const file_wire_proto_rawDesc = "" +
 	"\asession\x18\x05 \x01(\tR\asession\x12\x16\n" +
 	"\x06grants\x18\x06 \x03(\tR\x06grants\x12%\n" +
 	"\x0etimeout_millis\x18\a \x01(\x03R\rtimeoutMillis\x12\x18\n" +
-	"\acollect\x18\b \x01(\bR\acollect\"A\n" +
+	"\acollect\x18\b \x01(\bR\acollect\x12\x14\n" +
+	"\x05files\x18\t \x03(\tR\x05files\"A\n" +
 	"\x05Steer\x12\x10\n" +
 	"\x03run\x18\x01 \x01(\tR\x03run\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x16\n" +
@@ -3096,9 +3208,10 @@ const file_wire_proto_rawDesc = "" +
 	"\rVERDICT_ALLOW\x10\x01\x12\x1d\n" +
 	"\x19VERDICT_ALLOW_FOR_SESSION\x10\x02\x12\x10\n" +
 	"\fVERDICT_DENY\x10\x03\x12\x12\n" +
-	"\x0eVERDICT_ANSWER\x10\x042G\n" +
+	"\x0eVERDICT_ANSWER\x10\x042\x89\x01\n" +
 	"\aGateway\x12<\n" +
-	"\aConnect\x12\x16.parley.wire.v1.Report\x1a\x15.parley.wire.v1.Order(\x010\x012N\n" +
+	"\aConnect\x12\x16.parley.wire.v1.Report\x1a\x15.parley.wire.v1.Order(\x010\x01\x12@\n" +
+	"\bDownload\x12\x1b.parley.wire.v1.FileRequest\x1a\x15.parley.wire.v1.Chunk0\x012N\n" +
 	"\x06Broker\x12D\n" +
 	"\x06Attach\x12\x1d.parley.wire.v1.AttachRequest\x1a\x19.parley.wire.v1.Endpoints0\x01B/Z-github.com/parley-operator/parley/bridge/wireb\x06proto3"
 
@@ -3115,7 +3228,7 @@ func file_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 8)
-var file_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_wire_proto_goTypes = []any{
 	(Mode)(0),                // 0: parley.wire.v1.Mode
 	(Verdict)(0),             // 1: parley.wire.v1.Verdict
@@ -3125,89 +3238,93 @@ var file_wire_proto_goTypes = []any{
 	(Approval_Kind)(0),       // 5: parley.wire.v1.Approval.Kind
 	(Approval_Effect)(0),     // 6: parley.wire.v1.Approval.Effect
 	(Completed_Outcome)(0),   // 7: parley.wire.v1.Completed.Outcome
-	(*AttachRequest)(nil),    // 8: parley.wire.v1.AttachRequest
-	(*Endpoints)(nil),        // 9: parley.wire.v1.Endpoints
-	(*ProviderEndpoint)(nil), // 10: parley.wire.v1.ProviderEndpoint
-	(*Order)(nil),            // 11: parley.wire.v1.Order
-	(*Prepare)(nil),          // 12: parley.wire.v1.Prepare
-	(*Assign)(nil),           // 13: parley.wire.v1.Assign
-	(*Settings)(nil),         // 14: parley.wire.v1.Settings
-	(*McpServer)(nil),        // 15: parley.wire.v1.McpServer
-	(*Declared)(nil),         // 16: parley.wire.v1.Declared
-	(*Run)(nil),              // 17: parley.wire.v1.Run
-	(*Steer)(nil),            // 18: parley.wire.v1.Steer
-	(*Follow)(nil),           // 19: parley.wire.v1.Follow
-	(*Decide)(nil),           // 20: parley.wire.v1.Decide
-	(*Stop)(nil),             // 21: parley.wire.v1.Stop
-	(*Rest)(nil),             // 22: parley.wire.v1.Rest
-	(*Report)(nil),           // 23: parley.wire.v1.Report
-	(*Events)(nil),           // 24: parley.wire.v1.Events
-	(*Session)(nil),          // 25: parley.wire.v1.Session
-	(*Declined)(nil),         // 26: parley.wire.v1.Declined
-	(*Steered)(nil),          // 27: parley.wire.v1.Steered
-	(*Stirred)(nil),          // 28: parley.wire.v1.Stirred
-	(*Event)(nil),            // 29: parley.wire.v1.Event
-	(*Started)(nil),          // 30: parley.wire.v1.Started
-	(*Text)(nil),             // 31: parley.wire.v1.Text
-	(*Action)(nil),           // 32: parley.wire.v1.Action
-	(*Todos)(nil),            // 33: parley.wire.v1.Todos
-	(*Todo)(nil),             // 34: parley.wire.v1.Todo
-	(*Approval)(nil),         // 35: parley.wire.v1.Approval
-	(*Question)(nil),         // 36: parley.wire.v1.Question
-	(*Option)(nil),           // 37: parley.wire.v1.Option
-	(*Detail)(nil),           // 38: parley.wire.v1.Detail
-	(*Settled)(nil),          // 39: parley.wire.v1.Settled
-	(*Notice)(nil),           // 40: parley.wire.v1.Notice
-	(*Completed)(nil),        // 41: parley.wire.v1.Completed
-	(*Usage)(nil),            // 42: parley.wire.v1.Usage
+	(*FileRequest)(nil),      // 8: parley.wire.v1.FileRequest
+	(*Chunk)(nil),            // 9: parley.wire.v1.Chunk
+	(*AttachRequest)(nil),    // 10: parley.wire.v1.AttachRequest
+	(*Endpoints)(nil),        // 11: parley.wire.v1.Endpoints
+	(*ProviderEndpoint)(nil), // 12: parley.wire.v1.ProviderEndpoint
+	(*Order)(nil),            // 13: parley.wire.v1.Order
+	(*Prepare)(nil),          // 14: parley.wire.v1.Prepare
+	(*Assign)(nil),           // 15: parley.wire.v1.Assign
+	(*Settings)(nil),         // 16: parley.wire.v1.Settings
+	(*McpServer)(nil),        // 17: parley.wire.v1.McpServer
+	(*Declared)(nil),         // 18: parley.wire.v1.Declared
+	(*Run)(nil),              // 19: parley.wire.v1.Run
+	(*Steer)(nil),            // 20: parley.wire.v1.Steer
+	(*Follow)(nil),           // 21: parley.wire.v1.Follow
+	(*Decide)(nil),           // 22: parley.wire.v1.Decide
+	(*Stop)(nil),             // 23: parley.wire.v1.Stop
+	(*Rest)(nil),             // 24: parley.wire.v1.Rest
+	(*Report)(nil),           // 25: parley.wire.v1.Report
+	(*Events)(nil),           // 26: parley.wire.v1.Events
+	(*Session)(nil),          // 27: parley.wire.v1.Session
+	(*Declined)(nil),         // 28: parley.wire.v1.Declined
+	(*Steered)(nil),          // 29: parley.wire.v1.Steered
+	(*Stirred)(nil),          // 30: parley.wire.v1.Stirred
+	(*Event)(nil),            // 31: parley.wire.v1.Event
+	(*Started)(nil),          // 32: parley.wire.v1.Started
+	(*Text)(nil),             // 33: parley.wire.v1.Text
+	(*Action)(nil),           // 34: parley.wire.v1.Action
+	(*Todos)(nil),            // 35: parley.wire.v1.Todos
+	(*Todo)(nil),             // 36: parley.wire.v1.Todo
+	(*Approval)(nil),         // 37: parley.wire.v1.Approval
+	(*Question)(nil),         // 38: parley.wire.v1.Question
+	(*Option)(nil),           // 39: parley.wire.v1.Option
+	(*Detail)(nil),           // 40: parley.wire.v1.Detail
+	(*Settled)(nil),          // 41: parley.wire.v1.Settled
+	(*Notice)(nil),           // 42: parley.wire.v1.Notice
+	(*Completed)(nil),        // 43: parley.wire.v1.Completed
+	(*Usage)(nil),            // 44: parley.wire.v1.Usage
 }
 var file_wire_proto_depIdxs = []int32{
-	10, // 0: parley.wire.v1.Endpoints.providers:type_name -> parley.wire.v1.ProviderEndpoint
-	12, // 1: parley.wire.v1.Order.prepare:type_name -> parley.wire.v1.Prepare
-	13, // 2: parley.wire.v1.Order.assign:type_name -> parley.wire.v1.Assign
-	17, // 3: parley.wire.v1.Order.run:type_name -> parley.wire.v1.Run
-	19, // 4: parley.wire.v1.Order.follow:type_name -> parley.wire.v1.Follow
-	20, // 5: parley.wire.v1.Order.decide:type_name -> parley.wire.v1.Decide
-	21, // 6: parley.wire.v1.Order.stop:type_name -> parley.wire.v1.Stop
-	22, // 7: parley.wire.v1.Order.rest:type_name -> parley.wire.v1.Rest
-	18, // 8: parley.wire.v1.Order.steer:type_name -> parley.wire.v1.Steer
-	14, // 9: parley.wire.v1.Prepare.settings:type_name -> parley.wire.v1.Settings
+	12, // 0: parley.wire.v1.Endpoints.providers:type_name -> parley.wire.v1.ProviderEndpoint
+	14, // 1: parley.wire.v1.Order.prepare:type_name -> parley.wire.v1.Prepare
+	15, // 2: parley.wire.v1.Order.assign:type_name -> parley.wire.v1.Assign
+	19, // 3: parley.wire.v1.Order.run:type_name -> parley.wire.v1.Run
+	21, // 4: parley.wire.v1.Order.follow:type_name -> parley.wire.v1.Follow
+	22, // 5: parley.wire.v1.Order.decide:type_name -> parley.wire.v1.Decide
+	23, // 6: parley.wire.v1.Order.stop:type_name -> parley.wire.v1.Stop
+	24, // 7: parley.wire.v1.Order.rest:type_name -> parley.wire.v1.Rest
+	20, // 8: parley.wire.v1.Order.steer:type_name -> parley.wire.v1.Steer
+	16, // 9: parley.wire.v1.Prepare.settings:type_name -> parley.wire.v1.Settings
 	0,  // 10: parley.wire.v1.Settings.mode:type_name -> parley.wire.v1.Mode
-	15, // 11: parley.wire.v1.Settings.mcp_servers:type_name -> parley.wire.v1.McpServer
-	16, // 12: parley.wire.v1.Settings.declared:type_name -> parley.wire.v1.Declared
-	14, // 13: parley.wire.v1.Run.settings:type_name -> parley.wire.v1.Settings
+	17, // 11: parley.wire.v1.Settings.mcp_servers:type_name -> parley.wire.v1.McpServer
+	18, // 12: parley.wire.v1.Settings.declared:type_name -> parley.wire.v1.Declared
+	16, // 13: parley.wire.v1.Run.settings:type_name -> parley.wire.v1.Settings
 	1,  // 14: parley.wire.v1.Decide.verdict:type_name -> parley.wire.v1.Verdict
-	24, // 15: parley.wire.v1.Report.events:type_name -> parley.wire.v1.Events
-	25, // 16: parley.wire.v1.Report.session:type_name -> parley.wire.v1.Session
-	26, // 17: parley.wire.v1.Report.declined:type_name -> parley.wire.v1.Declined
-	27, // 18: parley.wire.v1.Report.steered:type_name -> parley.wire.v1.Steered
-	28, // 19: parley.wire.v1.Report.stirred:type_name -> parley.wire.v1.Stirred
-	29, // 20: parley.wire.v1.Events.events:type_name -> parley.wire.v1.Event
-	30, // 21: parley.wire.v1.Event.started:type_name -> parley.wire.v1.Started
-	31, // 22: parley.wire.v1.Event.text:type_name -> parley.wire.v1.Text
-	32, // 23: parley.wire.v1.Event.action:type_name -> parley.wire.v1.Action
-	33, // 24: parley.wire.v1.Event.todos:type_name -> parley.wire.v1.Todos
-	35, // 25: parley.wire.v1.Event.approval:type_name -> parley.wire.v1.Approval
-	39, // 26: parley.wire.v1.Event.settled:type_name -> parley.wire.v1.Settled
-	40, // 27: parley.wire.v1.Event.notice:type_name -> parley.wire.v1.Notice
-	41, // 28: parley.wire.v1.Event.completed:type_name -> parley.wire.v1.Completed
+	26, // 15: parley.wire.v1.Report.events:type_name -> parley.wire.v1.Events
+	27, // 16: parley.wire.v1.Report.session:type_name -> parley.wire.v1.Session
+	28, // 17: parley.wire.v1.Report.declined:type_name -> parley.wire.v1.Declined
+	29, // 18: parley.wire.v1.Report.steered:type_name -> parley.wire.v1.Steered
+	30, // 19: parley.wire.v1.Report.stirred:type_name -> parley.wire.v1.Stirred
+	31, // 20: parley.wire.v1.Events.events:type_name -> parley.wire.v1.Event
+	32, // 21: parley.wire.v1.Event.started:type_name -> parley.wire.v1.Started
+	33, // 22: parley.wire.v1.Event.text:type_name -> parley.wire.v1.Text
+	34, // 23: parley.wire.v1.Event.action:type_name -> parley.wire.v1.Action
+	35, // 24: parley.wire.v1.Event.todos:type_name -> parley.wire.v1.Todos
+	37, // 25: parley.wire.v1.Event.approval:type_name -> parley.wire.v1.Approval
+	41, // 26: parley.wire.v1.Event.settled:type_name -> parley.wire.v1.Settled
+	42, // 27: parley.wire.v1.Event.notice:type_name -> parley.wire.v1.Notice
+	43, // 28: parley.wire.v1.Event.completed:type_name -> parley.wire.v1.Completed
 	2,  // 29: parley.wire.v1.Action.kind:type_name -> parley.wire.v1.Action.Kind
 	3,  // 30: parley.wire.v1.Action.state:type_name -> parley.wire.v1.Action.State
-	34, // 31: parley.wire.v1.Todos.items:type_name -> parley.wire.v1.Todo
+	36, // 31: parley.wire.v1.Todos.items:type_name -> parley.wire.v1.Todo
 	4,  // 32: parley.wire.v1.Todo.state:type_name -> parley.wire.v1.Todo.State
-	38, // 33: parley.wire.v1.Approval.details:type_name -> parley.wire.v1.Detail
+	40, // 33: parley.wire.v1.Approval.details:type_name -> parley.wire.v1.Detail
 	5,  // 34: parley.wire.v1.Approval.kind:type_name -> parley.wire.v1.Approval.Kind
 	6,  // 35: parley.wire.v1.Approval.effect:type_name -> parley.wire.v1.Approval.Effect
-	36, // 36: parley.wire.v1.Approval.question:type_name -> parley.wire.v1.Question
-	37, // 37: parley.wire.v1.Question.options:type_name -> parley.wire.v1.Option
+	38, // 36: parley.wire.v1.Approval.question:type_name -> parley.wire.v1.Question
+	39, // 37: parley.wire.v1.Question.options:type_name -> parley.wire.v1.Option
 	7,  // 38: parley.wire.v1.Completed.outcome:type_name -> parley.wire.v1.Completed.Outcome
-	42, // 39: parley.wire.v1.Completed.usage:type_name -> parley.wire.v1.Usage
-	23, // 40: parley.wire.v1.Gateway.Connect:input_type -> parley.wire.v1.Report
-	8,  // 41: parley.wire.v1.Broker.Attach:input_type -> parley.wire.v1.AttachRequest
-	11, // 42: parley.wire.v1.Gateway.Connect:output_type -> parley.wire.v1.Order
-	9,  // 43: parley.wire.v1.Broker.Attach:output_type -> parley.wire.v1.Endpoints
-	42, // [42:44] is the sub-list for method output_type
-	40, // [40:42] is the sub-list for method input_type
+	44, // 39: parley.wire.v1.Completed.usage:type_name -> parley.wire.v1.Usage
+	25, // 40: parley.wire.v1.Gateway.Connect:input_type -> parley.wire.v1.Report
+	8,  // 41: parley.wire.v1.Gateway.Download:input_type -> parley.wire.v1.FileRequest
+	10, // 42: parley.wire.v1.Broker.Attach:input_type -> parley.wire.v1.AttachRequest
+	13, // 43: parley.wire.v1.Gateway.Connect:output_type -> parley.wire.v1.Order
+	9,  // 44: parley.wire.v1.Gateway.Download:output_type -> parley.wire.v1.Chunk
+	11, // 45: parley.wire.v1.Broker.Attach:output_type -> parley.wire.v1.Endpoints
+	43, // [43:46] is the sub-list for method output_type
+	40, // [40:43] is the sub-list for method input_type
 	40, // [40:40] is the sub-list for extension type_name
 	40, // [40:40] is the sub-list for extension extendee
 	0,  // [0:40] is the sub-list for field type_name
@@ -3218,7 +3335,7 @@ func file_wire_proto_init() {
 	if File_wire_proto != nil {
 		return
 	}
-	file_wire_proto_msgTypes[3].OneofWrappers = []any{
+	file_wire_proto_msgTypes[5].OneofWrappers = []any{
 		(*Order_Prepare)(nil),
 		(*Order_Assign)(nil),
 		(*Order_Run)(nil),
@@ -3228,14 +3345,14 @@ func file_wire_proto_init() {
 		(*Order_Rest)(nil),
 		(*Order_Steer)(nil),
 	}
-	file_wire_proto_msgTypes[15].OneofWrappers = []any{
+	file_wire_proto_msgTypes[17].OneofWrappers = []any{
 		(*Report_Events)(nil),
 		(*Report_Session)(nil),
 		(*Report_Declined)(nil),
 		(*Report_Steered)(nil),
 		(*Report_Stirred)(nil),
 	}
-	file_wire_proto_msgTypes[21].OneofWrappers = []any{
+	file_wire_proto_msgTypes[23].OneofWrappers = []any{
 		(*Event_Started)(nil),
 		(*Event_Text)(nil),
 		(*Event_Action)(nil),
@@ -3251,7 +3368,7 @@ func file_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wire_proto_rawDesc), len(file_wire_proto_rawDesc)),
 			NumEnums:      8,
-			NumMessages:   35,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

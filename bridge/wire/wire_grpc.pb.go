@@ -21,7 +21,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Gateway_Connect_FullMethodName = "/parley.wire.v1.Gateway/Connect"
+	Gateway_Connect_FullMethodName  = "/parley.wire.v1.Gateway/Connect"
+	Gateway_Download_FullMethodName = "/parley.wire.v1.Gateway/Download"
 )
 
 // GatewayClient is the client API for Gateway service.
@@ -34,6 +35,9 @@ type GatewayClient interface {
 	// The manager answers with the header "parley-term" once it has accepted the pod.
 	// After every connection it sends again each order that still holds, so all orders are idempotent.
 	Connect(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Report, Order], error)
+	// Download streams one of a run's files from the chat platform. FAILED_PRECONDITION is final, and its
+	// message is the cause. After any other error the runner starts again.
+	Download(ctx context.Context, in *FileRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error)
 }
 
 type gatewayClient struct {
@@ -57,6 +61,25 @@ func (c *gatewayClient) Connect(ctx context.Context, opts ...grpc.CallOption) (g
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Gateway_ConnectClient = grpc.BidiStreamingClient[Report, Order]
 
+func (c *gatewayClient) Download(ctx context.Context, in *FileRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Chunk], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Gateway_ServiceDesc.Streams[1], Gateway_Download_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[FileRequest, Chunk]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Gateway_DownloadClient = grpc.ServerStreamingClient[Chunk]
+
 // GatewayServer is the server API for Gateway service.
 // All implementations must embed UnimplementedGatewayServer
 // for forward compatibility.
@@ -67,6 +90,9 @@ type GatewayServer interface {
 	// The manager answers with the header "parley-term" once it has accepted the pod.
 	// After every connection it sends again each order that still holds, so all orders are idempotent.
 	Connect(grpc.BidiStreamingServer[Report, Order]) error
+	// Download streams one of a run's files from the chat platform. FAILED_PRECONDITION is final, and its
+	// message is the cause. After any other error the runner starts again.
+	Download(*FileRequest, grpc.ServerStreamingServer[Chunk]) error
 	mustEmbedUnimplementedGatewayServer()
 }
 
@@ -79,6 +105,9 @@ type UnimplementedGatewayServer struct{}
 
 func (UnimplementedGatewayServer) Connect(grpc.BidiStreamingServer[Report, Order]) error {
 	return status.Error(codes.Unimplemented, "method Connect not implemented")
+}
+func (UnimplementedGatewayServer) Download(*FileRequest, grpc.ServerStreamingServer[Chunk]) error {
+	return status.Error(codes.Unimplemented, "method Download not implemented")
 }
 func (UnimplementedGatewayServer) mustEmbedUnimplementedGatewayServer() {}
 func (UnimplementedGatewayServer) testEmbeddedByValue()                 {}
@@ -108,6 +137,17 @@ func _Gateway_Connect_Handler(srv interface{}, stream grpc.ServerStream) error {
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Gateway_ConnectServer = grpc.BidiStreamingServer[Report, Order]
 
+func _Gateway_Download_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(FileRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GatewayServer).Download(m, &grpc.GenericServerStream[FileRequest, Chunk]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Gateway_DownloadServer = grpc.ServerStreamingServer[Chunk]
+
 // Gateway_ServiceDesc is the grpc.ServiceDesc for Gateway service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -121,6 +161,11 @@ var Gateway_ServiceDesc = grpc.ServiceDesc{
 			Handler:       _Gateway_Connect_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
+		},
+		{
+			StreamName:    "Download",
+			Handler:       _Gateway_Download_Handler,
+			ServerStreams: true,
 		},
 	},
 	Metadata: "wire.proto",

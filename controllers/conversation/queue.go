@@ -89,7 +89,11 @@ func (p *pass) start(ctx context.Context, head *v1alpha1.Turn) error {
 		if err := p.holdLease(ctx); err != nil {
 			return err
 		}
-		if p.leaseHolder() == p.pod.Name {
+		switch {
+		case p.leaseHolder() != p.pod.Name:
+		case p.albumMayGrow(head):
+			return nil
+		default:
 			return p.dispatch(ctx, head)
 		}
 	}

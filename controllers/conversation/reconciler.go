@@ -123,6 +123,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		p.retireJob,
 		p.collect,
 		p.advanceQueue,
+		p.endAlbum,
 		p.holdLease,
 		p.instructPod,
 		p.writeStatus,

@@ -36,7 +36,7 @@ func (p *pass) dispatch(ctx context.Context, turn *v1alpha1.Turn) error {
 		status.Run = &v1alpha1.Run{
 			Pod: p.pod.Name, StartedAt: metav1.NowMicro(), Timeout: p.bridge.Spec.Limits.TurnDuration,
 			Engine: v1alpha1.Name(resolved.Value(command.Agent)), Provider: v1alpha1.Name(resolved.Value(command.Provider)),
-			Model: v1alpha1.Model(resolved.Value(command.Model)), Mode: v1alpha1.Mode(resolved.Value(command.Mode)),
+			Model: v1alpha1.Model(resolved.Value(command.Model)), Mode: v1alpha1.Mode(resolved.Value(command.Mode)), Files: p.filesFor(turn),
 		}
 	})
 	if err != nil {
@@ -148,6 +148,9 @@ func (p *pass) order(turn *v1alpha1.Turn) *wire.Run {
 	if p.bridge != nil {
 		run.Settings = p.settings().Wire()
 		run.Session = p.session(run.GetSettings().GetEngine())
+	}
+	for _, file := range turn.Status.Run.Files {
+		run.Files = append(run.Files, file.Name)
 	}
 	for _, grant := range status.Grants {
 		if grant.User == turn.Spec.Source.Sender.ID.String() {

@@ -17,6 +17,8 @@ func (p *pass) steer(ctx context.Context, turn, queued *v1alpha1.Turn) error {
 		// It is on its way already, and says so itself.
 	case running == nil || running.Status.Stop != nil:
 		return p.conclude(ctx, turn, v1alpha1.OutcomeRefused, "No turn is running, so the message keeps its place.")
+	case len(queued.Spec.Files) > 0:
+		return p.conclude(ctx, turn, v1alpha1.OutcomeRefused, "A message with files cannot steer, so it keeps its place.")
 	case queued.Spec.Session != nil && queued.Spec.Session.ID != p.session(string(running.Status.Run.Engine)):
 		return p.conclude(ctx, turn, v1alpha1.OutcomeRefused, "That message is for another session, so it keeps its place.")
 	default:

@@ -87,7 +87,8 @@ func (p *progress) report(v view) *report {
 func (p *progress) locate(ctx context.Context) (again time.Time) {
 	p.place = 0
 	turn := p.turn()
-	if turn.Status.Run != nil || turn.Status.Waiting != nil || turn.Spec.Prompt == "" {
+	partOfAlbum := turn.Spec.Album != "" && turn.Spec.Prompt == v1alpha1.NoCaption
+	if turn.Status.Run != nil || turn.Status.Waiting != nil || turn.Spec.Prompt == "" || partOfAlbum {
 		return time.Time{}
 	}
 	if settled := turn.Spec.ReceivedAt.Add(queuedAfter); time.Now().Before(settled) {

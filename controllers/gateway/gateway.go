@@ -5,6 +5,8 @@
 package gateway
 
 import (
+	"context"
+	"io"
 	"sync"
 	"time"
 
@@ -13,8 +15,10 @@ import (
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-// Follower takes a run's events. It must not block.
+// Follower takes a run's events, without blocking, and gives the run its files.
 type Follower interface {
+	// Open streams one of the run's files from the chat platform.
+	Open(ctx context.Context, index int) (io.ReadCloser, error)
 	// Rewind says that the next events start again from the run's first.
 	Rewind()
 	Take(events *wire.Events)
@@ -63,6 +67,16 @@ func (p *Pods) Follow(pod types.NamespacedName, run string, follower Follower) (
 			delete(p.following, pod)
 		}
 	}
+}
+
+// follower returns who follows a pod's run, or nil.
+func (p *Pods) follower(pod types.NamespacedName, run string) Follower {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if f := p.following[pod]; f != nil && f.run == run {
+		return f.follower
+	}
+	return nil
 }
 
 // connect registers a pod's new link, which ends its old one.

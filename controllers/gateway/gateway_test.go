@@ -9,7 +9,10 @@ import (
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-type recorder struct{ heard []string }
+type recorder struct {
+	Follower
+	heard []string
+}
 
 func (r *recorder) Rewind() { r.heard = nil }
 func (r *recorder) Take(events *wire.Events) {

@@ -23,13 +23,15 @@ func (in *inbox) interpret(ctx context.Context, o *origin, msg chat.Message, spe
 		return "", err
 	}
 	name, argument := command.Parse(msg.Text)
-	if strings.TrimSpace(msg.Text) == "" {
+	if blank := strings.TrimSpace(msg.Text) == ""; blank && len(msg.Files) > 0 {
+		msg.Text = v1alpha1.NoCaption
+	} else if blank {
 		name = command.Help
 	}
 	if name != "" {
 		return order(spec, name, argument, visible.Current()), nil
 	}
-	if asking := visible.Find(func(t *v1alpha1.Turn) bool { return t.PendingApproval() != nil }); asking != nil {
+	if asking := visible.Find(func(t *v1alpha1.Turn) bool { return t.PendingApproval() != nil }); asking != nil && len(msg.Files) == 0 {
 		if ruling, ok := answer(asking.Status.Approval, msg); ok {
 			spec.Conversation, spec.Decision = asking.Spec.Conversation, &v1alpha1.Decision{Target: asking.Name, Ruling: ruling}
 			if utf8.RuneCountInString(ruling.Reason) > v1alpha1.MaxReasonCharacters {
@@ -38,7 +40,10 @@ func (in *inbox) interpret(ctx context.Context, o *origin, msg chat.Message, spe
 			return refused, nil
 		}
 	}
-	spec.Prompt = msg.Text
+	spec.Prompt, spec.Album = msg.Text, v1alpha1.ID(msg.Album)
+	for _, file := range msg.Files {
+		spec.Files = append(spec.Files, v1alpha1.File{Ref: file.Ref, Name: excerpt.Prefix(file.Name, 256)})
+	}
 	return in.findSession(ctx, o, msg, spec)
 }
 

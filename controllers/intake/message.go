@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -27,7 +28,7 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 		return err
 	}
 	thread := in.threadOf(o)
-	msg.Addressed = msg.Addressed || msg.Address.Direct || thread.followsUp(msg)
+	msg.Addressed = msg.Addressed || msg.Address.Direct || thread.followsUp(msg) || in.continuesAlbum(ctx, o, msg)
 	if o.verdict < access.Bind && msg.Addressed {
 		in.turnAway(o, msg)
 	}
@@ -68,6 +69,18 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 	return thread.setAudience(ctx, turn.Spec.Source, audience)
 }
 
+// continuesAlbum reports whether a message is a further file for a prompt that has been taken. In a
+// group, only one message of an album has the caption with the mention.
+func (in *inbox) continuesAlbum(ctx context.Context, o *origin, msg chat.Message) bool {
+	if msg.Album == "" {
+		return false
+	}
+	taken, _ := in.lookup.TurnsFrom(ctx, o.place) // The cache fails only on shutdown.
+	return taken.Find(func(t *v1alpha1.Turn) bool {
+		return t.Spec.Album.String() == msg.Album && t.Spec.Source.Sender.ID.String() == msg.Sender.ID
+	}) != nil
+}
+
 func (in *inbox) store(ctx context.Context, o *origin, msg chat.Message, turn *v1alpha1.Turn) error {
 	var err error
 	if o.binding == nil {
@@ -97,6 +110,12 @@ func refusal(o *origin, msg chat.Message, turn *v1alpha1.Turn, queue kube.Queue)
 	switch age := time.Since(msg.SentAt); {
 	case msg.Unsupported != "":
 		return fmt.Sprintf("I cannot pass your %s on to the agent, so nothing was run. Send it as text.", msg.Unsupported)
+	case len(msg.Files) > v1alpha1.MaxFiles:
+		return fmt.Sprintf("This message has more than %d files, so it was not run. Send fewer at a time.", v1alpha1.MaxFiles)
+	case slices.ContainsFunc(msg.Files, func(f chat.File) bool { return f.Size > int64(limits.FileMiB)<<20 }):
+		return fmt.Sprintf("A file may have at most %d MiB, so nothing was run. Send a smaller one.", limits.FileMiB)
+	case len(msg.Files) > 0 && turn.Spec.Prompt == "":
+		return "A command takes no file, so nothing was done. Send them one at a time."
 	case !kube.Waits(turn):
 		return ""
 	case o.binding != nil && o.binding.Spec.Suspend:

@@ -3902,6 +3902,14 @@ spec:
                 default: {}
                 description: Limits bounds what users can ask for.
                 properties:
+                  fileMiB:
+                    default: 50
+                    description: FileMiB is the size of the largest file that is passed
+                      on, where the platform allows as much.
+                    format: int32
+                    maximum: 4096
+                    minimum: 1
+                    type: integer
                   messageAge:
                     default: 1h
                     description: MessageAge is the age past which a prompt that arrives

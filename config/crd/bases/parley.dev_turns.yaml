@@ -63,6 +63,12 @@ spec:
           spec:
             description: TurnSpec is one accepted prompt, command or decision.
             properties:
+              album:
+                description: Album is the same for Turns whose files were sent together.
+                  They run as one.
+                maxLength: 64
+                minLength: 1
+                type: string
               collect:
                 description: Collect is the pod whose engine has begun something by
                   itself, which this Turn takes to the chat.
@@ -144,6 +150,26 @@ spec:
                 - target
                 - verdict
                 type: object
+              files:
+                description: Files came with the prompt. They stay on the platform
+                  until the pod fetches them.
+                items:
+                  description: File is a file on a chat platform.
+                  properties:
+                    name:
+                      description: Name is the name that its sender gave it.
+                      maxLength: 256
+                      type: string
+                    ref:
+                      description: Ref is the adapter's handle for it.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - ref
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
               prompt:
                 description: Prompt is text for the agent. A finished Turn keeps only
                   its beginning.
@@ -550,6 +576,25 @@ spec:
                     x-kubernetes-validations:
                     - message: a name has lowercase letters, digits and inner dashes
                       rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+                  files:
+                    description: Files are those of the Turn and of the rest of its
+                      album.
+                    items:
+                      description: File is a file on a chat platform.
+                      properties:
+                        name:
+                          description: Name is the name that its sender gave it.
+                          maxLength: 256
+                          type: string
+                        ref:
+                          description: Ref is the adapter's handle for it.
+                          maxLength: 1024
+                          type: string
+                      required:
+                      - ref
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   mode:
                     description: Mode is the mode that it began in.
                     enum:
