@@ -89,7 +89,7 @@ func TestTheResumeLineWorksInATerminal(t *testing.T) {
 	enginetest.WriteFile(t, rig.Config.Home+"/.pi/agent/models.json", `{"providers":{"anthropic":{"baseUrl":"`+rig.Config.Provider.GetUrl()+`"}}}`)
 	terminal := exec.CommandContext(t.Context(), words[0], append(words[1:], "--print", "run: pwd")...)
 	terminal.Dir = rig.Config.Dir
-	terminal.Env = append(rig.Config.Env, "HOME="+rig.Config.Home, "PI_OFFLINE=1", "ANTHROPIC_API_KEY=made-up")
+	terminal.Env = append([]string{"HOME=" + rig.Config.Home, "PI_OFFLINE=1", "ANTHROPIC_API_KEY=made-up"}, rig.Config.Env...)
 
 	output, err := terminal.CombinedOutput()
 

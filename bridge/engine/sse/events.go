@@ -116,7 +116,8 @@ func (l *lineEvents) Read(buffer []byte) (int, error) {
 		case err != nil && (len(line) == 0 || err != io.EOF):
 			return 0, err
 		}
-		l.rest = append(line, "\n\n"...)
+		line = append(line, "\n\n"...)
+		l.rest = line
 	}
 	n := copy(buffer, l.rest)
 	l.rest = l.rest[n:]
