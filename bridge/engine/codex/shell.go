@@ -12,6 +12,9 @@ import (
 // maxReadBytes bounds the scripts that are examined, and with that their nesting.
 const maxReadBytes = 4096
 
+// misread are characters that the parser drops, though a shell does not.
+const misread = "\r\x00"
+
 var (
 	// systemShell is one that Codex picks by itself.
 	systemShell = regexp.MustCompile(`^(/usr)?/bin/(ba|z)?sh$`)
@@ -22,6 +25,9 @@ var (
 
 // unwrap returns the script of a command such as `/bin/bash -c 'ls -l'`, and any other command as it is.
 func unwrap(command string) string {
+	if strings.ContainsAny(command, misread) {
+		return command
+	}
 	var words []string
 	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(command)) {
 		if err != nil {
@@ -63,7 +69,8 @@ func literal(word *syntax.Word) (string, bool) {
 
 // onlyReads reports whether a script is sure to change nothing: it only chains programs that read.
 func onlyReads(script string) bool {
-	if len(script) > maxReadBytes {
+	// The parser also lets a backslash continue a comment, which would hide the next line.
+	if len(script) > maxReadBytes || strings.ContainsAny(script, misread) || strings.Contains(script, "\\\n") {
 		return false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")

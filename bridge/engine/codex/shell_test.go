@@ -18,6 +18,7 @@ var acts = []string{
 	"ls {x}>/dev/null", "find . -delete", "find . -exec touch a ';'", "find . -fprint a", `find . -del"ete"`, `find . -de\lete`,
 	"find . -{delete,print}", "find . $'\\x2ddelete'", "find *", "rg --pre ./x a", "rg --pre=./x a", "rg a *",
 	"sed -i s/a/b/ a", "sed -n 'w b' a", "sed -n 1p -i a", "sed -n 1p *", "git status", "sort -o a b",
+	"cat a \\\r\ntouch b", "cat \x00", "cat a # \\\ntouch b",
 	strings.Repeat("(", 100_000),
 }
 
