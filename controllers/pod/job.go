@@ -74,6 +74,7 @@ func (c Config) podSpec(providers []v1alpha1.Provider, override *v1alpha1.PodOve
 		EnableServiceLinks:            new(false),
 		SecurityContext: &corev1.PodSecurityContext{
 			RunAsNonRoot:        new(true),
+			RunAsUser:           new(int64(agentUser)), // containerd refuses a sandbox with a group and no user.
 			RunAsGroup:          new(int64(sharedGroup)),
 			FSGroup:             new(int64(sharedGroup)),
 			FSGroupChangePolicy: new(corev1.FSGroupChangeOnRootMismatch),
