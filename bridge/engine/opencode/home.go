@@ -13,6 +13,9 @@ var plugin []byte
 // installed makes OpenCode take its plug-in library for installed, which it would otherwise download.
 const installed = `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`
 
+// noRipgrep is what OpenCode finds where ripgrep is not on PATH. It would otherwise download that as it starts.
+const noRipgrep = "#!/bin/sh\nexit 1\n"
+
 // home is the agent's home directory, with its links resolved. The agent can write there, so OpenCode takes
 // nothing from it but its sessions.
 type home string
@@ -40,10 +43,13 @@ func (h home) reset() error {
 	if err := os.RemoveAll(h.private()); err != nil {
 		return err
 	}
+	programs := h.private("cache", "opencode", "bin")
 	return errors.Join(
 		os.MkdirAll(filepath.Dir(h.sessions()), 0o700),
 		os.MkdirAll(filepath.Join(h.project(), "node_modules"), 0o700),
 		os.WriteFile(filepath.Join(h.project(), "package-lock.json"), []byte(installed), 0o600),
+		os.MkdirAll(programs, 0o700),
+		os.WriteFile(filepath.Join(programs, "rg"), []byte(noRipgrep), 0o700),
 		os.Mkdir(h.private("tmp"), 0o700),
 		os.WriteFile(h.plugin(), plugin, 0o600),
 	)

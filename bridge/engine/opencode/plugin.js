@@ -49,7 +49,7 @@ export default {
         for (const server of Object.values(config.mcp ?? {})) {
           if (server.type === "local") server.environment = { ...outside, ...server.environment }
         }
-        // These would download ripgrep.
+        // Without ripgrep these would find nothing, and say that there is nothing.
         if (!Bun.which("rg")) Object.assign(config.permission, { glob: "deny", grep: "deny" })
       },
       "shell.env"(_, output) {

@@ -106,11 +106,20 @@ type failure struct {
 }
 
 func (f failure) String() string {
-	cause := cmp.Or(f.Data.Message, f.Name, "OpenCode gave no cause")
+	cause := cmp.Or(plain(f.Data.Message), f.Name, "OpenCode gave no cause")
 	if f.Data.Status != 0 {
 		return fmt.Sprintf("the model provider answered HTTP %d: %s", f.Data.Status, cause)
 	}
 	return cause
+}
+
+// plain unwraps the message of an error in a model's stream, which OpenCode quotes as JSON.
+func plain(cause string) string {
+	var quoted struct {
+		Message string `json:"message"`
+	}
+	_ = json.Unmarshal([]byte(cause), &quoted) // Any other cause is plain already.
+	return cmp.Or(quoted.Message, cause)
 }
 
 // message is a user's message to a session.

@@ -68,6 +68,8 @@ type vendor struct{ id, library, defaultModel string }
 
 func vendorFor(provider *wire.ProviderEndpoint) (vendor, error) {
 	switch {
+	case provider.GetSubscription():
+		return vendor{}, errors.New("the opencode engine cannot use a subscription: choose a provider with an API key")
 	case provider.GetType() == "anthropic":
 		return vendor{"anthropic", "@ai-sdk/anthropic", "claude-sonnet-5"}, nil
 	case provider.GetType() != "openai":

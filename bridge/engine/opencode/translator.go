@@ -52,7 +52,7 @@ func (t *translator) translate(e event) {
 func (t *translator) status(e event, own bool) {
 	switch status := e.Properties.Status; {
 	case status.Type == "retry" && t.busy:
-		t.Notice(fmt.Sprintf("The model request failed (%s). Retry %d", status.Message, status.Attempt))
+		t.Notice(fmt.Sprintf("The model request failed (%s). Retry %d", plain(status.Message), status.Attempt))
 	case status.Type == "busy" && own && !t.busy:
 		t.busy, t.idle, t.failure = true, false, ""
 	case status.Type == "idle" && own && t.busy:
