@@ -195,9 +195,9 @@ type Approval struct {
 	// +optional
 	Message string `json:"message,omitempty"`
 
-	// PostedAt is when that message was sent.
+	// PostedAt is when the sending of that message began. Nobody can have read it earlier.
 	// +optional
-	PostedAt *metav1.Time `json:"postedAt,omitempty"`
+	PostedAt *metav1.MicroTime `json:"postedAt,omitempty"`
 
 	// Undeliverable is why the request could not be sent.
 	// +optional

@@ -151,6 +151,10 @@ type Decision struct {
 	Target string `json:"target"`
 
 	Ruling `json:",inline"`
+
+	// RepliesTo is the message that a typed answer replied to. It counts only if that is the request.
+	// +optional
+	RepliesTo ID `json:"repliesTo,omitempty"`
 }
 
 // Ruling is a verdict on an approval request.

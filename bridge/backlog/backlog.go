@@ -33,9 +33,12 @@ type Config struct {
 	Store func(time.Time)
 	// Known returns the places that have a conversation.
 	Known func(context.Context) ([]chat.Address, error)
-	// Take stores a message, as chat.Sink.Message does.
-	Take func(context.Context, chat.Message) error
-	Log  logr.Logger
+	// Take stores a message, as chat.Sink.Message does, and reports whether it was for the bot. Such a
+	// message is never offered again: one that was refused then must not run now.
+	Take func(context.Context, chat.Message) (heard bool, err error)
+	// Health is told while history cannot be read for want of a permission, and when it can again.
+	Health func(error)
+	Log    logr.Logger
 }
 
 // Reader sits between an adapter and its sink, and keeps each chat's missed messages before its new ones.
@@ -94,9 +97,7 @@ func (r *Reader) live(ctx context.Context, msg chat.Message) error {
 	if open := r.offer(msg); open != nil {
 		// If history is slow or fails, order gives way. Run still reads it later.
 		waiting, cancel := context.WithTimeout(ctx, liveWait)
-		if r.read(waiting, open, chat.Address{Chat: msg.Address.Chat, Direct: msg.Address.Direct}) == nil {
-			_ = r.read(waiting, open, msg.Address)
-		}
+		_ = r.readWithChat(waiting, open, msg.Address)
 		cancel()
 	}
 	return r.take(ctx, msg)
@@ -123,7 +124,8 @@ func (r *Reader) take(ctx context.Context, msg chat.Message) error {
 	if r.taken.Contains(key) {
 		return nil
 	}
-	if err := r.config.Take(ctx, msg); err != nil {
+	heard, err := r.config.Take(ctx, msg)
+	if err != nil {
 		return err
 	}
 	r.taken.Add(key, struct{}{})
@@ -132,7 +134,7 @@ func (r *Reader) take(ctx context.Context, msg chat.Message) error {
 	defer r.mu.Unlock()
 	delete(r.unstored, key)
 	r.latest = later(r.latest, msg.SentAt)
-	if r.gap == nil && (msg.Addressed || msg.Address.Direct || r.latest.Sub(r.cursor) > chatterStep) {
+	if r.gap == nil && (heard || r.latest.Sub(r.cursor) > chatterStep) {
 		// Not to the latest: more of this chat may wait in the adapter.
 		r.advance(msg.SentAt)
 	}

@@ -23,6 +23,7 @@ type history struct {
 
 	mu     sync.Mutex
 	faults []error
+	health []error
 	taken  []string
 	cursor time.Time
 }
@@ -62,10 +63,11 @@ func (h *history) connect(t *testing.T, cursor time.Time) chat.Sink {
 		Archive: h, Cursor: cursor,
 		Store: func(to time.Time) { locked(func() { h.cursor = to }) },
 		Known: func(context.Context) ([]chat.Address, error) { return nil, nil },
-		Take: func(_ context.Context, msg chat.Message) error {
+		Take: func(_ context.Context, msg chat.Message) (bool, error) {
 			locked(func() { h.taken = append(h.taken, msg.ID) })
-			return nil
+			return true, nil
 		},
+		Health: func(err error) { locked(func() { h.health = append(h.health, err) }) },
 	})
 	go reader.Run(t.Context())
 	sink := reader.Before(nil)
@@ -127,5 +129,20 @@ func TestHistoryIsRetriedUnlessItIsRefused(t *testing.T) {
 		assert.Empty(t, taken)
 		taken, _ = h.after(5 * time.Second)
 		assert.Equal(t, []string{"missed"}, taken)
+	})
+}
+
+func TestMissingScopeIsReportedAndHoldsUpNoOtherChat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		missing := &chat.Error{Failure: chat.Unauthorized, Message: "no scope"}
+		h := &history{faults: []error{missing}}
+		h.say("first", "a", "", 2*time.Minute)
+		h.say("second", "b", "", time.Minute)
+		h.connect(t, time.Now().Add(-time.Hour))
+
+		taken, _ := h.after(time.Second)
+
+		assert.Equal(t, []string{"second", "first"}, taken)
+		assert.Equal(t, []error{missing, nil}, h.health)
 	})
 }

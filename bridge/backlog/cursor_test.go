@@ -17,11 +17,11 @@ func TestCursorStaysBeforeAMessageThatIsNotStored(t *testing.T) {
 	first, second, other := h.say("first", "a", "", 3*time.Second), h.say("second", "a", "", 2*time.Second), h.say("other", "b", "", time.Second)
 	sink := New(Config{
 		Store: func(to time.Time) { h.cursor = to },
-		Take: func(_ context.Context, msg chat.Message) error {
+		Take: func(_ context.Context, msg chat.Message) (bool, error) {
 			if msg.ID == refused {
-				return errors.New("the store is down")
+				return false, errors.New("the store is down")
 			}
-			return nil
+			return true, nil
 		},
 	}).Before(nil)
 

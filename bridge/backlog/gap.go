@@ -46,6 +46,7 @@ func (r *Reader) Run(ctx context.Context) {
 	}
 }
 
+// sweep reads every place of a gap. One that fails is tried again after the others.
 func (r *Reader) sweep(ctx context.Context, open *gap) {
 	var places []chat.Address
 	r.insist(ctx, func() error {
@@ -53,47 +54,69 @@ func (r *Reader) sweep(ctx context.Context, open *gap) {
 		if err == nil {
 			places, err = r.config.Archive.Places(ctx, open.since, known)
 		}
+		if r.unreadable(err) {
+			places, err = known, nil
+		}
 		return err
 	})
-	for len(places) > 0 && ctx.Err() == nil {
-		for _, at := range places {
-			// A thread's first message is in its chat, and must come before the replies.
-			for _, step := range []chat.Address{{Chat: at.Chat, Direct: at.Direct}, at} {
-				r.insist(ctx, func() error { return r.read(ctx, open, step) })
+	r.insist(ctx, func() (failure error) {
+		var failed []chat.Address
+		for len(places) > 0 && ctx.Err() == nil {
+			at := places[0]
+			err := r.readWithChat(ctx, open, at)
+			if err != nil {
+				failed, failure = append(failed, at), err
+			}
+			r.mu.Lock()
+			places, open.found = append(places[1:], open.found...), nil
+			r.mu.Unlock()
+			// A platform's limit on reading is the same for all places.
+			if err != nil && chat.Classify(err).Failure == chat.RateLimited {
+				break
 			}
 		}
-		r.mu.Lock()
-		places, open.found = open.found, nil
-		r.mu.Unlock()
-	}
+		places = append(places, failed...)
+		return failure
+	})
 }
 
-// insist repeats an attempt until it succeeds or cannot.
+// insist repeats an attempt until it succeeds.
 func (r *Reader) insist(ctx context.Context, attempt func() error) {
 	retry := backoff.NewExponentialBackOff()
 	retry.InitialInterval, retry.MaxInterval = 200*time.Millisecond, 30*time.Second
-	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
+	var unauthorized bool
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := attempt()
-		if err != nil && chat.Classify(err).Failure == chat.RateLimited {
+		switch {
+		case err == nil:
+		case chat.Classify(err).Failure == chat.RateLimited:
 			err = &backoff.RetryAfterError{Duration: chat.Classify(err).RetryAfter}
-		} else if r.unreadable(err) {
-			err = nil
+		case chat.Classify(err).Failure == chat.Unauthorized:
+			unauthorized = true
+			r.config.Health(err)
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(retry), backoff.WithMaxElapsedTime(0))
+	if unauthorized && err == nil {
+		r.config.Health(nil)
+	}
 }
 
 // unreadable reports, and logs, an error that no retry can mend, as in a chat that the bot has left.
 func (r *Reader) unreadable(err error) bool {
-	if err == nil {
-		return false
-	}
-	failure := chat.Classify(err).Failure
-	if failure != chat.Refused && failure != chat.Gone && failure != chat.Unauthorized {
+	if err == nil || chat.Classify(err).Failure != chat.Refused && chat.Classify(err).Failure != chat.Gone {
 		return false
 	}
 	r.config.Log.Info("History cannot be read", "cause", err.Error())
 	return true
+}
+
+// readWithChat reads a thread's chat before the thread, since that is where its first message is.
+func (r *Reader) readWithChat(ctx context.Context, open *gap, at chat.Address) error {
+	if err := r.read(ctx, open, chat.Address{Chat: at.Chat, Direct: at.Direct}); err != nil {
+		return err
+	}
+	return r.read(ctx, open, at)
 }
 
 // read takes a place's missed messages, unless that has been done.

@@ -87,9 +87,9 @@ func (r *runner) nextReport(to *connection) *wire.Report {
 	case to.session != r.session:
 		to.session = r.session
 		return &wire.Report{Kind: &wire.Report_Session{Session: to.session}}
-	case r.stirred != nil && to.stirred != r.stirred:
+	case to.stirred != r.stirred:
 		to.stirred = r.stirred
-		return &wire.Report{Kind: &wire.Report_Stirred{Stirred: to.stirred}}
+		return &wire.Report{Kind: &wire.Report_Stirred{Stirred: &wire.Stirred{Number: to.stirred.GetNumber()}}}
 	case len(to.steers) > 0 && r.steered[to.steers[0]] != nil:
 		steered := r.steered[to.steers[0]]
 		to.steers = to.steers[1:]

@@ -1959,10 +1959,10 @@ func (x *Steered) GetTaken() bool {
 }
 
 // Stirred says that the engine has begun something between runs, as when a background command ends.
-// It is sent again on each connection until a run has started.
+// It is sent again on each connection, and withdrawn when a run starts.
 type Stirred struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Rises each time, from 1.
+	// Rises each time, from 1. Zero withdraws the last.
 	Number        uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

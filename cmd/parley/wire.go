@@ -60,6 +60,7 @@ func wire(ctx context.Context, mgr manager.Manager, cfg config) error {
 	return errors.Join(
 		kube.AddIndexes(ctx, mgr.GetFieldIndexer()),
 		mgr.Add(tasks),
+		mgr.Add(kube.Watchdog{Client: cached}),
 		mgr.Add(turn.Sweeper{Live: live}),
 		mgr.Add(&gateway.Server{Listen: cfg.GatewayListen, Certificate: credentials.Certificate, Client: cached, Pods: pods}),
 		(&bridge.Reconciler{Client: cached, Live: live, Events: events, Bots: out.Bots, Platforms: platforms, AllowedHosts: cfg.AllowedAPIHosts}).SetupWithManager(mgr),

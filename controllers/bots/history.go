@@ -26,14 +26,15 @@ const (
 )
 
 // listenWithHistory listens, and makes up each gap from the stored cursor on.
-func (s *Set) listenWithHistory(ctx context.Context, bot *Bot, archive chat.Archive, into chat.Sink) error {
+func (s *Set) listenWithHistory(ctx context.Context, bot *Bot, archive chat.Archive, into sink) error {
 	var bridge v1alpha1.Bridge
 	if err := s.client.Get(ctx, bot.Key.Bridge, &bridge); err != nil {
 		return err
 	}
 	cursor := &cursor{client: s.client, bridge: bot.Key.Bridge, key: kube.Digest(bot.Identity.ID), moved: make(chan struct{}, 1)}
 	reader := backlog.New(backlog.Config{
-		Archive: archive, Cursor: bridge.Status.Cursors[cursor.key].Time, Store: cursor.set, Take: into.Message, Log: log.FromContext(ctx),
+		Archive: archive, Cursor: bridge.Status.Cursors[cursor.key].Time, Store: cursor.set,
+		Take: into.Inbox.Message, Health: into.Health, Log: log.FromContext(ctx),
 		Known: func(ctx context.Context) ([]chat.Address, error) { return s.known(ctx, bot.Key) },
 	})
 

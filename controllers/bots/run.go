@@ -80,6 +80,11 @@ type sink struct {
 	health func(error)
 }
 
+func (s sink) Message(ctx context.Context, msg chat.Message) error {
+	_, err := s.Inbox.Message(ctx, msg)
+	return err
+}
+
 func (s sink) Health(err error) { s.health(err) }
 
 // Gap has nothing to do without history.

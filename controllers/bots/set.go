@@ -15,7 +15,8 @@ import (
 
 // Inbox takes what a bot receives.
 type Inbox interface {
-	Message(ctx context.Context, msg chat.Message) error
+	// Message also reports whether the message was for the bot, be it stored or refused.
+	Message(ctx context.Context, msg chat.Message) (heard bool, err error)
 	Click(ctx context.Context, click chat.Click) (string, error)
 	Moved(ctx context.Context, from, to string) error
 }

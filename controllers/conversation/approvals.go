@@ -32,8 +32,10 @@ func (p *pass) decide(ctx context.Context, turn *v1alpha1.Turn) error {
 	case source.SentAt != nil && pending.PostedAt == nil:
 		// Unlike a button, typed text does not prove that the request was seen. Its receipt will tell.
 		return nil
-	case source.SentAt != nil && source.SentAt.Add(clockSkew).Before(pending.PostedAt.Time):
+	case source.SentAt != nil && (turn.Spec.ReceivedAt.Before(pending.PostedAt) || source.SentAt.Add(clockSkew).Before(pending.PostedAt.Time)):
 		return refuse("You wrote this before the request was shown, so it had no effect. Answer again if you meant it.")
+	case decision.RepliesTo != "" && decision.RepliesTo.String() != pending.Message:
+		return refuse("This replies to another message than the request that waits, so it had no effect. Answer that request itself.")
 	}
 	return p.accept(ctx, turn, target)
 }
@@ -42,25 +44,20 @@ func (p *pass) decide(ctx context.Context, turn *v1alpha1.Turn) error {
 func (p *pass) accept(ctx context.Context, turn, target *v1alpha1.Turn) error {
 	decision, source, pending := *turn.Spec.Decision, turn.Spec.Source, target.Status.Approval
 	var answer string
-	if pending.Kind == v1alpha1.RequestPlan && decision.Verdict != v1alpha1.VerdictDeny {
-		if !p.leavePlanMode() {
-			answer = "This chat may only plan, so the plan will not be carried out here."
-			decision.Verdict, decision.Reason = v1alpha1.VerdictDeny, "The plan is accepted, but nothing may be changed in this conversation. End the turn."
-		}
-		if err := p.writeStatus(ctx); err != nil {
-			return err
-		}
+	if pending.Kind == v1alpha1.RequestPlan && decision.Verdict != v1alpha1.VerdictDeny && !p.leavePlanMode() {
+		answer = "This chat may only plan, so the plan will not be carried out here."
+		decision.Verdict, decision.Reason = v1alpha1.VerdictDeny, "The plan is accepted, but nothing may be changed in this conversation. End the turn."
 	}
-	recorded := v1alpha1.RecordedDecision{Ruling: decision.Ruling, By: &source.Sender, Turn: turn.Name}
 	grant := v1alpha1.Grant{User: target.Spec.Source.Sender.ID.String(), Key: pending.Grant}
-	if err := p.record(ctx, target, recorded); err != nil {
-		return err
-	}
 	if grants := &p.conversation.Status.Grants; decision.Verdict == v1alpha1.VerdictAllowForSession && grant.Key != "" && !slices.Contains(*grants, grant) {
 		*grants = keepLast(append(*grants, grant), v1alpha1.MaxGrants)
-		if err := p.writeStatus(ctx); err != nil {
-			return err
-		}
+	}
+	// The mode and the grant are stored first, since a retry stops at a decision that it finds recorded.
+	if err := p.writeStatus(ctx); err != nil {
+		return err
+	}
+	if err := p.record(ctx, target, v1alpha1.RecordedDecision{Ruling: decision.Ruling, By: &source.Sender, Turn: turn.Name}); err != nil {
+		return err
 	}
 	return p.conclude(ctx, turn, v1alpha1.OutcomeAnswered, answer)
 }

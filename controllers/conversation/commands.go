@@ -64,6 +64,10 @@ func (p *pass) serveCommand(ctx context.Context, turn *v1alpha1.Turn) error {
 	return p.conclude(ctx, turn, v1alpha1.OutcomeAnswered, answer)
 }
 
+func stoppedUnstarted(by v1alpha1.Sender) string {
+	return "Stopped by " + kube.DisplayName(by) + " before it started."
+}
+
 // serveInTurn serves a command that has reached the head of the queue. The change is stored before the
 // reply promises it.
 func (p *pass) serveInTurn(ctx context.Context, turn *v1alpha1.Turn) error {
@@ -90,7 +94,7 @@ func (p *pass) serveInTurn(ctx context.Context, turn *v1alpha1.Turn) error {
 
 func (p *pass) stop(ctx context.Context, target *v1alpha1.Turn, by v1alpha1.Sender) error {
 	if target.Status.Run == nil {
-		return p.conclude(ctx, target, v1alpha1.OutcomeStopped, "Stopped by "+kube.DisplayName(by)+" before it started.")
+		return p.conclude(ctx, target, v1alpha1.OutcomeStopped, stoppedUnstarted(by))
 	}
 	err := kube.UpdateTurn(ctx, p.Client, target, func(status *v1alpha1.TurnStatus) {
 		status.Stop = cmp.Or(status.Stop, &v1alpha1.Stop{By: by, At: metav1.NowMicro()})

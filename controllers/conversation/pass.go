@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -9,11 +10,13 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
+	"github.com/parley-operator/parley/bridge/reply"
 	"github.com/parley-operator/parley/controllers/gateway"
 	"github.com/parley-operator/parley/controllers/kube"
 	"github.com/parley-operator/parley/controllers/pod"
@@ -60,7 +63,7 @@ func (r *Reconciler) begin(ctx context.Context, name types.NamespacedName) (*pas
 	if p.conversation == nil && len(p.queue) > 0 {
 		p.conversation = kube.NewConversation(name, p.queue[0].Spec.Source)
 		if err := r.Client.Create(ctx, p.conversation); err != nil {
-			return nil, err
+			return nil, errors.Join(err, p.giveUp(ctx, err))
 		}
 	}
 	if p.conversation == nil || p.conversation.DeletionTimestamp != nil {
@@ -73,6 +76,16 @@ func (r *Reconciler) begin(ctx context.Context, name types.NamespacedName) (*pas
 	return p, nil
 }
 
+// giveUp ends the Turns whose Conversation the API server keeps refusing.
+func (p *pass) giveUp(ctx context.Context, cause error) (err error) {
+	for _, turn := range p.queue {
+		if turn.Open() && time.Since(turn.Spec.ReceivedAt.Time) > provideTimeout && !apierrors.IsAlreadyExists(cause) {
+			err = errors.Join(err, p.failStart(ctx, turn, "The Conversation could not be created: "+reply.Cause(cause.Error())))
+		}
+	}
+	return err
+}
+
 func (p *pass) observe(ctx context.Context) (err error) {
 	conversation := p.conversation
 	if p.bridge, err = kube.Find[v1alpha1.Bridge](ctx, p.Client, conversation.Namespace, conversation.Spec.Bridge); err != nil {
@@ -81,7 +94,8 @@ func (p *pass) observe(ctx context.Context) (err error) {
 	if p.binding, err = p.lookup.Binding(ctx, conversation.Spec.Place); err != nil {
 		return err
 	}
-	if place := conversation.Spec.Place; place.Thread != "" {
+	// A thread with a binding of its own may have other users than its chat, so it inherits nothing.
+	if place := conversation.Spec.Place; place.Thread != "" && p.binding != nil && p.binding.Spec.Thread == "" {
 		place.Thread = ""
 		chat, err := p.lookup.Conversation(ctx, place)
 		if err != nil {

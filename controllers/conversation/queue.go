@@ -22,6 +22,8 @@ import (
 const (
 	// diagnoseEvery is how long a pod may start in peace, and then how often it is asked why it has not.
 	diagnoseEvery = 2 * time.Second
+	// provideTimeout is just above the 10 s after which a webhook fails by itself, with a better message.
+	provideTimeout = 12 * time.Second
 	// holdTimeout is how long a prompt stays wanted while its chat is paused or unbound.
 	holdTimeout = 24 * time.Hour
 
@@ -81,39 +83,37 @@ func (p *pass) advanceQueue(ctx context.Context) error {
 
 // start gives a Turn to the pod, if there is one to give it to.
 func (p *pass) start(ctx context.Context, head *v1alpha1.Turn) error {
-	obstacle, err := p.provide(ctx, head)
-	if err != nil {
-		return err
-	}
-	if obstacle == nil && p.serving() {
-		if err := p.holdLease(ctx); err != nil {
-			return err
-		}
-		switch {
-		case p.leaseHolder() != p.pod.Name:
-		case p.albumMayGrow(head):
-			return nil
-		default:
-			return p.dispatch(ctx, head)
-		}
-	}
-	return p.awaitPod(ctx, head, obstacle)
-}
-
-// provide gets the Conversation a claim and a Job, or returns what is in the way.
-func (p *pass) provide(ctx context.Context, head *v1alpha1.Turn) (*v1alpha1.Explanation, error) {
 	providers := meta.FindStatusCondition(p.bridge.Status.Conditions, v1alpha1.ConditionProvidersReady)
 	if providers != nil && providers.Status == metav1.ConditionFalse {
-		return &v1alpha1.Explanation{Reason: providers.Reason, Message: "The model's key is missing: " + providers.Message}, nil
+		return p.awaitPod(ctx, head, &v1alpha1.Explanation{Reason: providers.Reason, Message: "The model's key is missing: " + providers.Message})
 	}
-	err := p.ensureClaim(ctx)
-	if err == nil {
-		err = p.ensureJob(ctx, head)
+	switch err := p.provide(ctx, head); {
+	case apierrors.IsConflict(err):
+		return err
+	case err != nil:
+		// Whatever the cause, a quota, a policy or a broken webhook, the chat is told and the clock runs.
+		return p.awaitPod(ctx, head, new(pod.Refusal(err.Error())))
+	case !p.serving() || p.leaseHolder() != p.pod.Name:
+		return p.awaitPod(ctx, head, nil)
+	case p.albumMayGrow(head):
+		return nil
+	default:
+		return p.dispatch(ctx, head)
 	}
-	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
-		return new(pod.Refusal(err.Error())), nil
+}
+
+// provide gets the Conversation a claim, a Job and a Lease, as far as it can now.
+func (p *pass) provide(ctx context.Context, head *v1alpha1.Turn) error {
+	// A write that hangs, as on a webhook, holds up every read of its kind.
+	ctx, cancel := context.WithTimeout(ctx, provideTimeout)
+	defer cancel()
+	if err := p.ensureClaim(ctx); err != nil {
+		return err
 	}
-	return nil, err
+	if err := p.ensureJob(ctx, head); err != nil {
+		return err
+	}
+	return p.holdLease(ctx)
 }
 
 // serving reports whether the Job's pod can take a Turn.

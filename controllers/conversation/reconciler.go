@@ -11,6 +11,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -39,7 +40,7 @@ import (
 type Reconciler struct {
 	// Client must read its own writes: a stale read could adopt a second workspace, or rest a busy pod.
 	Client client.Client
-	// Live reads Events, which are not cached.
+	// Live reads what the cache does not have, or not yet.
 	Live   client.Reader
 	Events recorder.EventRecorder
 	Config pod.Config
@@ -91,13 +92,17 @@ func (r *Reconciler) SetupWithManager(mgr manager.Manager) error {
 		Watches(&batchv1.Job{}, byWorkspace).
 		Watches(&corev1.Pod{}, byWorkspace).
 		WatchesRawSource(r.Linked).
-		WithOptions(controller.Options{MaxConcurrentReconciles: 32}).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: 32,
+			// People wait for these, so a passing API error must not earn the default's many minutes.
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](5*time.Millisecond, 5*time.Second),
+		}).
 		Complete(r)
 }
 
-// busyInBridge asks for the Conversations with a pod or a Turn. A change of spec means nothing to the rest.
+// busyInBridge asks for the Conversations with a pod, an override or a Turn. A change of spec means nothing to the rest.
 func busyInBridge(ctx context.Context, lookup kube.Lookup, bridge string) []reconcile.Request {
-	requests := kube.Requests(lookup.ActiveInBridge(ctx, bridge))
+	requests := kube.Requests(lookup.DependingOnBridge(ctx, bridge))
 	turns, err := lookup.TurnsOfBridge(ctx, bridge)
 	if err != nil {
 		log.FromContext(ctx).Error(err, "Cannot list a Bridge's Turns")
@@ -124,8 +129,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		p.collect,
 		p.advanceQueue,
 		p.endAlbum,
-		p.holdLease,
 		p.instructPod,
+		p.holdLease,
 		p.writeStatus,
 	} {
 		if err := step(ctx); err != nil {

@@ -73,6 +73,8 @@ func (p *pass) superviseRun(ctx context.Context) error {
 	runner, link := p.runner(running.Status.Run.Pod)
 	outcome, cause := v1alpha1.OutcomeFailed, ""
 	switch silent := p.lasted(&p.clocks.silentSince, link == nil, leaseDuration); {
+	case link != nil && link.Heard().Declined == string(running.UID) && running.Status.Stop != nil:
+		return p.conclude(ctx, running, v1alpha1.OutcomeStopped, stoppedUnstarted(running.Status.Stop.By))
 	case link != nil && link.Heard().Declined == string(running.UID):
 		return kube.UpdateTurn(ctx, p.Client, running, func(status *v1alpha1.TurnStatus) { status.Run = nil })
 	case runner == nil || pod.Broken(runner):

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/controllers/kube"
 	"github.com/parley-operator/parley/controllers/pod"
 )
@@ -44,7 +45,7 @@ func (p *pass) ensureClaim(ctx context.Context) error {
 }
 
 func neverBound(claim *corev1.PersistentVolumeClaim) bool {
-	return claim.Status.Phase != corev1.ClaimBound && claim.Spec.VolumeName == "" &&
+	return kube.Managed(claim) && claim.Status.Phase != corev1.ClaimBound && claim.Spec.VolumeName == "" && claim.Spec.Selector == nil &&
 		claim.Spec.DataSource == nil && claim.Spec.DataSourceRef == nil
 }
 
@@ -65,11 +66,19 @@ func (p *pass) adoptClaim(ctx context.Context, wanted *corev1.PersistentVolumeCl
 		claim := pool[i].DeepCopy()
 		claim.Labels, claim.OwnerReferences = p.labels(claim), nil
 		err := p.Client.Patch(ctx, claim, kube.Guarded(&pool[i]))
-		if err == nil {
-			p.claim = claim
+		if apierrors.IsConflict(err) {
+			// The rival may be an earlier attempt of ours, whose response was lost.
+			claim, err = kube.Find[corev1.PersistentVolumeClaim](ctx, p.Live, claim.Namespace, claim.Name)
 		}
-		if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+		if err != nil {
+			if apierrors.IsNotFound(err) {
+				continue
+			}
 			return err
+		}
+		if claim != nil && claim.Labels[v1alpha1.LabelConversation] == p.conversation.Name {
+			p.claim = claim
+			return nil
 		}
 	}
 	return nil

@@ -42,8 +42,7 @@ var outcomes = map[wire.Completed_Outcome]v1alpha1.Outcome{
 // awaitEnd follows the Turn's run until there is an end to deliver. It returns nil if there is none.
 func (c *courier) awaitEnd(ctx context.Context) *ending {
 	changed := c.watch()
-	followed, unfollow := "", func() {}
-	defer func() { unfollow() }()
+	var followed string
 	for {
 		turn := c.turn()
 		if turn.Finished() {
@@ -53,9 +52,9 @@ func (c *courier) awaitEnd(ctx context.Context) *ending {
 			return end
 		}
 		if run := turn.Status.Run; run != nil && run.Pod != followed {
-			unfollow()
+			c.unfollow()
 			followed = run.Pod
-			unfollow = c.Pods.Follow(types.NamespacedName{Namespace: turn.Namespace, Name: run.Pod}, string(turn.UID), c)
+			c.unfollow = c.Pods.Follow(types.NamespacedName{Namespace: turn.Namespace, Name: run.Pod}, string(turn.UID), c)
 		}
 		if !changed.wait(ctx, time.Time{}) {
 			return nil
@@ -151,7 +150,7 @@ func (c *courier) sendParts(ctx context.Context, end *ending) ([]string, error) 
 	if receipts.NotBefore != nil {
 		state.notBefore = receipts.NotBefore.Time
 	}
-	state.changed = func(*attempts) { c.recordReceipts(ctx, sent, state) }
+	state.changed = func() { c.recordReceipts(ctx, sent, state) }
 
 	var unconfirmed error
 	for i := len(sent); i < len(parts); i++ {

@@ -43,6 +43,9 @@ func (c *courier) putApprovals(ctx, live context.Context) {
 	for {
 		request := read(c, func(v view) *wire.Approval { return nextRequest(v, last) })
 		if request == nil {
+			if read(c, withdrawnUnseen) {
+				c.recordWithdrawn(ctx)
+			}
 			if !changed.wait(live, time.Time{}) {
 				return
 			}
@@ -62,12 +65,24 @@ func (c *courier) putApprovals(ctx, live context.Context) {
 			return
 		}
 		if verdict == nil && live.Err() == nil {
-			_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { status.Approval.Withdrawn = true }) // Its end is noticed above.
+			c.recordWithdrawn(ctx)
 		}
 		if message != "" {
 			closing.Go(func() { c.close(ctx, request, message, verdict) })
 		}
 	}
+}
+
+// withdrawnUnseen reports whether the stored request has ended in the pod, as while no manager was there.
+func withdrawnUnseen(v view) bool {
+	pending := v.turn.PendingApproval()
+	return v.current && v.run.Completed == nil && pending != nil && v.run.Approval(uint32(pending.Number)) == nil
+}
+
+func (c *courier) recordWithdrawn(ctx context.Context) {
+	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.
+		status.Approval.Withdrawn = status.DecisionOn(status.Approval.Number) == nil
+	})
 }
 
 // nextRequest returns the oldest open request after the last one handled, or nil.
@@ -106,23 +121,24 @@ func (c *courier) open(ctx context.Context, request *wire.Approval) (approval v1
 
 // post sends a request whole, with the buttons on its last part, and records how that went.
 func (c *courier) post(ctx, live context.Context, request *wire.Approval, timeout time.Duration) string {
-	id, err := c.sendRequest(live, request, timeout)
+	sending, cancel := context.WithTimeout(live, timeout)
+	defer cancel()
+	id, posted, err := c.sendRequest(sending, request, timeout)
 	if err != nil && live.Err() != nil {
 		return ""
 	}
 	c.update(func(v *view) { v.posted, v.buried = v.posted+1, true })
-	posted := metav1.Now()
 	_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { // It fails only if this courier is being ended.
 		if err != nil {
 			status.Approval.Undeliverable = reply.Cause(err.Error())
 			return
 		}
-		status.Approval.Message, status.Approval.PostedAt = id, &posted
+		status.Approval.Message, status.Approval.PostedAt = id, &metav1.MicroTime{Time: posted}
 	})
 	return id
 }
 
-func (c *courier) sendRequest(ctx context.Context, request *wire.Approval, timeout time.Duration) (id string, err error) {
+func (c *courier) sendRequest(ctx context.Context, request *wire.Approval, timeout time.Duration) (id string, posted time.Time, err error) {
 	parts, err := c.out.split(ctx, append(reply.Request(request), reply.Instructions(request, timeout)))
 	for i := 0; i < len(parts) && err == nil; i++ {
 		msg := c.outgoing("approval", strconv.Itoa(int(request.GetId())), strconv.Itoa(i))
@@ -130,16 +146,11 @@ func (c *courier) sendRequest(ctx context.Context, request *wire.Approval, timeo
 		if !msg.Silent {
 			msg.Buttons = reply.ApprovalButtons(string(c.uid), request)
 		}
-		sending, cancel := context.WithCancel(ctx)
-		giveUp := time.AfterFunc(requestTimeout, cancel)
-		// A wait that the platform names is no failure, and expiry bounds it.
-		id, err = c.out.send(sending, msg, &attempts{changed: func(a *attempts) {
-			giveUp.Reset(min(max(0, time.Until(a.notBefore)), timeout) + requestTimeout)
-		}})
-		giveUp.Stop()
-		cancel()
+		state := &attempts{patience: requestTimeout}
+		id, err = c.out.send(ctx, msg, state)
+		posted = state.began
 	}
-	return id, err
+	return id, posted, err
 }
 
 // awaitVerdict returns the decision on a request, or nil if it ends without one.

@@ -44,7 +44,9 @@ type courier struct {
 	// inherited is true if an earlier manager may have sent something that has no receipt.
 	inherited bool
 	cancel    context.CancelFunc
-	done      atomic.Bool
+	// unfollow is called only after delivery, so that a pod which reconnects is still heard to have completed.
+	unfollow func()
+	done     atomic.Bool
 
 	state    sync.Mutex
 	view     view
@@ -69,7 +71,7 @@ type view struct {
 func newCourier(d *Delivery, turn *v1alpha1.Turn) *courier {
 	source := turn.Spec.Source
 	return &courier{
-		Delivery: d, name: client.ObjectKeyFromObject(turn), uid: turn.UID, source: source,
+		Delivery: d, name: client.ObjectKeyFromObject(turn), uid: turn.UID, source: source, unfollow: func() {},
 		view: view{
 			turn: turn, run: &reply.Run{}, buried: turn.Status.Approval != nil,
 			showing: chat.Replaceable{Live: turn.Status.Receipts.Progress, Stream: turn.Status.Receipts.Stream},
@@ -101,6 +103,7 @@ func (c *courier) run(ctx context.Context) {
 		}
 		c.deliver(ctx, end)
 	}
+	c.unfollow()
 	previews.Wait()
 	if ctx.Err() == nil {
 		c.tidy(ctx)

@@ -63,7 +63,12 @@ type attempts struct {
 	notBefore time.Time
 	uncertain int32
 	// changed, if set, stores the two for the next manager.
-	changed func(*attempts)
+	changed func()
+	// began is when the last attempt did.
+	began time.Time
+	// patience, if set, is how long attempts may fail. A wait that the platform names is no failure.
+	patience     time.Duration
+	failingSince time.Time
 }
 
 // send posts a message that must arrive. It gives up when ctx ends or no further attempt can help.
@@ -73,11 +78,15 @@ func (o outlet) send(ctx context.Context, msg chat.Outgoing, state *attempts) (i
 			return err
 		}
 		err := o.call(ctx, chat.CallSend, pace.Needed, func(ctx context.Context, bot *bots.Bot) (err error) {
+			state.began = time.Now()
 			id, err = bot.Send(ctx, o.to, msg)
 			msg.Retry = true
 			state.note(err)
 			return err
 		})
+		if err != nil && state.outOfPatience() {
+			return backoff.Permanent(err)
+		}
 		return fallBackToPlain(&msg, err)
 	})
 	return id, err
@@ -87,17 +96,22 @@ func (a *attempts) note(err error) {
 	if err == nil {
 		return
 	}
-	switch failure := chat.Classify(err); failure.Failure {
-	case chat.RateLimited:
-		a.notBefore = time.Now().Add(failure.RetryAfter)
-	case chat.Uncertain:
+	failure := chat.Classify(err)
+	if failure.Failure == chat.RateLimited {
+		a.notBefore, a.failingSince = time.Now().Add(failure.RetryAfter), time.Time{}
+	} else if a.failingSince.IsZero() {
+		a.failingSince = a.began
+	}
+	if failure.Failure == chat.Uncertain {
 		a.uncertain++
-	default:
-		return
 	}
 	if a.changed != nil {
-		a.changed(a)
+		a.changed()
 	}
+}
+
+func (a *attempts) outOfPatience() bool {
+	return a.patience > 0 && !a.failingSince.IsZero() && time.Since(a.failingSince) > a.patience
 }
 
 // awaitRetry spends the one retry after a lost response only when the platform answers again.

@@ -58,7 +58,7 @@ type Heard struct {
 	Session *wire.Session
 	// Completed and Declined are the ids of the last run that did either.
 	Completed, Declined string
-	// Stirred numbers what the engine has begun by itself since the last run. It is zero if nothing.
+	// Stirred numbers what the engine has begun by itself. It is zero once a run has taken that along.
 	Stirred uint32
 }
 
@@ -93,13 +93,16 @@ func (l *Link) Assign(conversation string) {
 func (l *Link) Work(work Work) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.told.Run.GetId() != work.Run.GetId() {
-		l.told, l.resting, l.heard.Stirred = Work{}, false, 0
-		l.send(&wire.Order{Kind: &wire.Order_Run{Run: work.Run}})
+	fresh := l.told.Run.GetId() != work.Run.GetId()
+	if fresh {
+		l.told, l.resting = Work{}, false
 	}
-	// A stop goes first, so that a pod that was away does not start a tool only to end it.
+	// A stop goes first, so that a pod that was away does not start the run, or a tool, only to end it.
 	if work.Stop && !l.told.Stop {
 		l.send(&wire.Order{Kind: &wire.Order_Stop{Stop: &wire.Stop{Run: work.Run.GetId()}}})
+	}
+	if fresh {
+		l.send(&wire.Order{Kind: &wire.Order_Run{Run: work.Run}})
 	}
 	for _, decision := range work.Decisions {
 		if !slices.ContainsFunc(l.told.Decisions, func(d *wire.Decide) bool { return d.GetApproval() == decision.GetApproval() }) {

@@ -29,6 +29,8 @@ const (
 	// storeTimeout turns a stalled API server into a retry.
 	storeTimeout   = 15 * time.Second
 	nameCharacters = 128
+	// dailyMinutes is for how many minutes a day a user can send at the full rate.
+	dailyMinutes = 40
 )
 
 // Intake holds what all bots' inboxes share.
@@ -137,10 +139,12 @@ func (in *inbox) visible(ctx context.Context, o *origin) (kube.Queue, error) {
 	return append(own, slices.DeleteFunc(sent, func(t *v1alpha1.Turn) bool { return t.Spec.Conversation == o.conversation.Name })...), err
 }
 
-// withinRate counts one message or click against its sender's allowance.
+// withinRate counts one message or click against its sender's allowance. The daily part bounds the Turns
+// that are kept for dedup.
 func (in *inbox) withinRate(o *origin) bool {
 	limit := int(o.bridge.Spec.Limits.MessagesPerMinute)
-	return in.users.Allow(chat.Budget{
-		Key: fmt.Sprint("rate ", limit, " ", o.sender.ID), Every: time.Minute / time.Duration(limit), Burst: limit,
-	})
+	budget := func(count int, per time.Duration) chat.Budget {
+		return chat.Budget{Key: fmt.Sprint(count, " ", per, " ", o.sender.ID), Every: per / time.Duration(count), Burst: count}
+	}
+	return in.users.Allow(budget(limit, time.Minute), budget(limit*dailyMinutes, 24*time.Hour))
 }

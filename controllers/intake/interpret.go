@@ -31,9 +31,16 @@ func (in *inbox) interpret(ctx context.Context, o *origin, msg chat.Message, spe
 	if name != "" {
 		return order(spec, name, argument, visible.Current()), nil
 	}
-	if asking := visible.Find(func(t *v1alpha1.Turn) bool { return t.PendingApproval() != nil }); asking != nil && len(msg.Files) == 0 {
+	// A request is shown only where its prompt came from, which a resume line can make another thread.
+	asking := visible.Find(func(t *v1alpha1.Turn) bool {
+		return t.PendingApproval() != nil && t.Spec.Source.Thread == o.place.Thread
+	})
+	if asking != nil && len(msg.Files) == 0 {
 		if ruling, ok := answer(asking.Status.Approval, msg); ok {
 			spec.Conversation, spec.Decision = asking.Spec.Conversation, &v1alpha1.Decision{Target: asking.Name, Ruling: ruling}
+			if msg.ReplyTo != asking.Spec.Source.Aside.String() {
+				spec.Decision.RepliesTo = v1alpha1.ID(msg.ReplyTo)
+			}
 			if utf8.RuneCountInString(ruling.Reason) > v1alpha1.MaxReasonCharacters {
 				refused = fmt.Sprintf("An answer has at most %d characters, so this had no effect. Send a shorter one.", v1alpha1.MaxReasonCharacters)
 			}
@@ -56,7 +63,7 @@ func order(spec *v1alpha1.TurnSpec, name, argument string, current *v1alpha1.Tur
 		return "/new takes nothing after it, so nothing was done. Send it alone, and then your message."
 	case current != nil && name == command.Stop:
 		spec.Conversation, spec.Command.Target = current.Spec.Conversation, current.Name
-	case current != nil && name == command.New:
+	case current != nil && name == command.New && current.Spec.Conversation == spec.Conversation:
 		spec.Command.Target = current.Name
 	}
 	return ""

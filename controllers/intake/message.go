@@ -20,12 +20,12 @@ import (
 )
 
 // Message implements bots.Inbox.
-func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
+func (in *inbox) Message(ctx context.Context, msg chat.Message) (heard bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	o, err := in.origin(ctx, msg.Address, msg.Venue, msg.Sender)
 	if err != nil {
-		return err
+		return false, err
 	}
 	thread := in.threadOf(o)
 	msg.Addressed = msg.Addressed || msg.Address.Direct || thread.followsUp(msg) || in.continuesAlbum(ctx, o, msg)
@@ -33,18 +33,22 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 		in.turnAway(o, msg)
 	}
 	if o.verdict < access.Bind || !msg.Addressed && settings.Trigger(o.binding) != v1alpha1.TriggerAll {
-		return thread.overhear(ctx, msg)
+		return msg.Addressed, thread.overhear(ctx, msg)
 	}
-	if !in.withinRate(o) {
-		in.refuse(msg, fmt.Sprintf("You have sent more than %d messages in a minute, so this one was not run. Send it again shortly.",
-			o.bridge.Spec.Limits.MessagesPerMinute))
-		return nil
-	}
+	return true, in.take(ctx, o, thread, msg)
+}
 
+// take stores a listed user's message to the bot, or tells them why not.
+func (in *inbox) take(ctx context.Context, o *origin, thread *followed, msg chat.Message) error {
 	turn := in.turn(o, "message", msg.Address.Chat, msg.ID)
 	turn.Spec.Source.Message = v1alpha1.ID(msg.ID)
 	if !msg.SentAt.IsZero() {
 		turn.Spec.Source.SentAt = &metav1.Time{Time: msg.SentAt}
+	}
+	if !in.withinRate(o) {
+		limit := o.bridge.Spec.Limits.MessagesPerMinute
+		return in.refuseUnlessStored(ctx, msg, turn, fmt.Sprintf(
+			"You have sent more than %d messages in a minute, or %d in a day, so this one was not run. Send it again later.", limit, limit*dailyMinutes))
 	}
 	refused, err := in.interpret(ctx, o, msg, &turn.Spec)
 	if err != nil {
@@ -55,12 +59,7 @@ func (in *inbox) Message(ctx context.Context, msg chat.Message) error {
 		return err
 	}
 	if refused = cmp.Or(refused, refusal(o, msg, turn, queue)); refused != "" {
-		// A redelivery of what was accepted then must not be refused now.
-		stored, err := kube.Find[v1alpha1.Turn](ctx, in.Live, turn.Namespace, turn.Name)
-		if stored == nil && err == nil {
-			in.refuse(msg, refused)
-		}
-		return err
+		return in.refuseUnlessStored(ctx, msg, turn, refused)
 	}
 	audience := thread.quote(ctx, msg, &turn.Spec)
 	if err := in.store(ctx, o, msg, turn); err != nil {

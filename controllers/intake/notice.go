@@ -1,11 +1,14 @@
 package intake
 
 import (
+	"context"
 	"fmt"
 	"time"
 
+	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/bridge/access"
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/controllers/kube"
 )
 
 // turnAway tells someone who is not heard what would have to be listed. A stranger in a group learns nothing.
@@ -34,7 +37,23 @@ func (in *inbox) turnAway(o *origin, msg chat.Message) {
 
 // refuse tells a listed user why a message was not taken, unless they are flooding the bot.
 func (in *inbox) refuse(msg chat.Message, why string) {
-	if in.users.Allow(chat.Budget{Key: "refusal " + msg.Sender.ID, Every: 3 * time.Second, Burst: 10}) {
+	if in.mayTell(msg) {
 		in.Notify(in.bot.Key, msg.Address, msg.ID, why)
 	}
+}
+
+// refuseUnlessStored is refuse for a message that may be a redelivery of one that was accepted then.
+func (in *inbox) refuseUnlessStored(ctx context.Context, msg chat.Message, turn *v1alpha1.Turn, why string) error {
+	if !in.mayTell(msg) {
+		return nil
+	}
+	stored, err := kube.Find[v1alpha1.Turn](ctx, in.Live, turn.Namespace, turn.Name)
+	if stored == nil && err == nil {
+		in.Notify(in.bot.Key, msg.Address, msg.ID, why)
+	}
+	return err
+}
+
+func (in *inbox) mayTell(msg chat.Message) bool {
+	return in.users.Allow(chat.Budget{Key: "refusal " + msg.Sender.ID, Every: 3 * time.Second, Burst: 10})
 }

@@ -119,7 +119,10 @@ func conversationKeys(conversation *v1alpha1.Conversation) []key {
 	place := conversation.Spec.Place
 	keys := []key{placeKey(place), chatKey(place), platformKey(place), workspaceKey(conversation.Status.Workspace)}
 	if conversation.Status.Pod != "" {
-		keys = append(keys, activeKey(place), bridgeKey(place.Bridge))
+		keys = append(keys, activeKey(place))
+	}
+	if conversation.Status.Pod != "" || len(conversation.Status.Overrides) > 0 {
+		keys = append(keys, bridgeKey(place.Bridge))
 	}
 	for _, session := range conversation.Status.Sessions {
 		keys = append(keys, sessionKey(session.SessionReference))

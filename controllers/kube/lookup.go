@@ -135,8 +135,8 @@ func (l Lookup) ActiveInChat(ctx context.Context, place v1alpha1.Place) ([]v1alp
 	return l.conversations(ctx, activeKey(place))
 }
 
-// ActiveInBridge returns a Bridge's Conversations that have a pod.
-func (l Lookup) ActiveInBridge(ctx context.Context, bridge string) ([]v1alpha1.Conversation, error) {
+// DependingOnBridge returns a Bridge's Conversations that have a pod, or an override that could lapse.
+func (l Lookup) DependingOnBridge(ctx context.Context, bridge string) ([]v1alpha1.Conversation, error) {
 	return l.conversations(ctx, bridgeKey(bridge))
 }
 

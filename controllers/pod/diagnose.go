@@ -89,7 +89,7 @@ func Refusal(message string) v1alpha1.Explanation {
 	if strings.Contains(message, "quota") {
 		return explain(ReasonQuota, "The namespace's quota has no room for the agent", message)
 	}
-	return explain(ReasonRejected, "The cluster refused the agent's pod", message)
+	return explain(ReasonRejected, "The cluster refused what the agent needs", message)
 }
 
 // WhyWaiting explains why a Job's pod, which may be nil, is not serving yet. The warnings are the

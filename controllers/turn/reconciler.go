@@ -62,12 +62,13 @@ func (r *Reconciler) putAway(ctx context.Context, turn *v1alpha1.Turn) error {
 	if kube.Managed(turn) {
 		turn.Spec.Prompt, turn.Spec.Context = excerpt.Prefix(turn.Spec.Prompt, excerptCharacters), ""
 	}
-	if err := r.Client.Patch(ctx, turn, kube.Guarded(before)); err != nil {
+	// The cache may never see these writes, so no read must wait for them.
+	if err := r.Client.Patch(ctx, turn, kube.Guarded(before), client.DisableReadYourWritesConsistency); err != nil {
 		return err
 	}
 	if state := kube.TurnState(turn); state.Health == kube.Stalled {
 		kube.Announce(r.Events, turn, state)
 	}
-	// Cutting the prompt made a new generation. The cache no longer sees this Turn, so it is not waited for.
+	// Cutting the prompt made a new generation.
 	return kube.UpdateTurn(ctx, r.Client, turn, func(*v1alpha1.TurnStatus) {}, client.DisableReadYourWritesConsistency)
 }

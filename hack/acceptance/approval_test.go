@@ -86,6 +86,8 @@ func TestAnAnswerCannotApproveTheNextTool(t *testing.T) {
 	assert.Contains(t, s.Direct.Press(first, "Allow"), "already been decided")
 	s.Direct.Post(emulator.Post{Text: "1", SentAt: time.Now().Add(-time.Minute)})
 	s.Direct.Await("before the request was shown")
+	s.Direct.Post(emulator.Post{Text: "1", ReplyTo: first.ID})
+	s.Direct.Await("replies to another message")
 	s.Direct.Press(second, "Deny")
 
 	s.Direct.Await("Done.")

@@ -109,9 +109,7 @@ func TestWebhookAndRevokedTokenAreNamed(t *testing.T) {
 	t.Parallel()
 	s := stage.Prepare(t, scene.Options{})
 	telegramOf(s).SetWebhook(s.Bot, true)
-	s.PutSecret("chat", s.Bot.Secrets)
-	s.PutSecret("model", map[string]string{"apiKey": scene.ModelKey})
-	s.Create(s.Bridge.DeepCopy())
+	s.Apply()
 	assert.Contains(t, s.AwaitReason(s.Bridge, "UpdatesContested").Message, "webhook")
 
 	telegramOf(s).SetWebhook(s.Bot, false)

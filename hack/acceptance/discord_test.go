@@ -44,9 +44,7 @@ func TestDiscordAdmitsARoleInAServerAndOpensNothingForStrangers(t *testing.T) {
 	platform := &s.Bridge.Spec.Platforms[0]
 	platform.AllowedUsers = append(platform.AllowedUsers, v1alpha1.ID(server.GiveRole(channel.Chat, member)))
 	platform.AllowedChats = []v1alpha1.ID{v1alpha1.ID(server.Around(channel.Chat).Guild)}
-	s.PutSecret("chat", s.Bot.Secrets)
-	s.PutSecret("model", map[string]string{v1alpha1.ProviderKey: scene.ModelKey})
-	s.Create(s.Bridge.DeepCopy())
+	s.Apply()
 	s.AwaitReason(s.Bridge, "Connected")
 
 	unopened := server.Under(channel.Chat, channel.As(server.AddUser("stranger")).Say("hello"))

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/hack/emulator"
 	"github.com/parley-operator/parley/hack/emulator/feishu"
 	"github.com/parley-operator/parley/hack/model"
@@ -70,8 +69,6 @@ func TestFeishuNamesAMissingScope(t *testing.T) {
 	platform := feishu.New()
 	s := stage.Prepare(t, scene.Options{Type: "feishu", Platform: platform})
 	platform.Withhold(s.Bot, feishu.ScopeCards)
-	s.PutSecret("chat", s.Bot.Secrets)
-	s.PutSecret("model", map[string]string{v1alpha1.ProviderKey: scene.ModelKey})
-	s.Create(s.Bridge.DeepCopy())
+	s.Apply()
 	assert.Contains(t, s.AwaitReason(s.Bridge, "CredentialsRejected").Message, feishu.ScopeCards)
 }

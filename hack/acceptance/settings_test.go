@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,11 +34,19 @@ func TestSettingsFromChatStayWithinTheSpecAndLapseWithIt(t *testing.T) {
 	topic.Ask("/model huge", "small, large, default")
 	topic.Ask("/model large", "Model: large, from a command in this thread")
 	assert.Contains(t, topic.Ask("/status", "State").Text, "Engine: codex, from a command in this chat")
+	own := s.Room(s.Platform.Thread(group.Chat, "own"))
+	declared := declare(s, "own", own, nil)
+	own.Ask("/status", "Engine: claude, from the Bridge")
+	s.Delete(declared)
 	s.Until("the binding shows the engine", func() bool { return s.Bindings()[0].Status.Engine == "codex" })
 
 	s.ChangeBridge(func(b *v1alpha1.BridgeSpec) { b.Agent.Engine = "pi" })
 	s.Until("the binding shows Git's engine", func() bool { return s.Bindings()[0].Status.Engine == "pi" })
-	group.Ask("/status", "Engine: pi, from the Bridge")
+	s.Until("the override has lapsed", func() bool {
+		return !slices.ContainsFunc(s.Conversations(), func(c v1alpha1.Conversation) bool { return c.Spec.Thread == "" && len(c.Status.Overrides) > 0 })
+	})
+	s.ChangeBridge(func(b *v1alpha1.BridgeSpec) { b.Agent.Engine = "claude" })
+	group.Ask("/status", "Engine: claude, from the Bridge")
 }
 
 func TestSwitchingEnginesKeepsTheWorkspaceAndEachSession(t *testing.T) {
@@ -71,10 +80,14 @@ func TestResumeLineWorksOnlyWithinItsBinding(t *testing.T) {
 
 	s.Direct.Ask(line+"\nsteal it", "does not belong to this chat")
 	second.Say("run: touch resumed\n" + line)
-	second.Press(second.AwaitButton("Allow", "touch resumed"), "Allow")
+	request := second.AwaitButton("Allow", "touch resumed")
+	first.Say("1")
+	s.Drain()
+	assert.Equal(t, "Allowed.", second.Press(request, "Allow"), "a topic that never saw the request cannot decide it")
 	assert.Contains(t, second.Await(resumeLine).Code, line)
+	first.Await("Echo: 1")
 
-	assert.Equal(t, []string{"plums", "run: touch resumed"}, s.Prompts())
+	assert.Equal(t, []string{"plums", "run: touch resumed", "1"}, s.Prompts())
 	assert.Equal(t, []string{"plums"}, s.Asked()[1].Earlier)
 	assert.FileExists(t, workFile(s, "resumed"))
 	first.Ask("/new", "New session")

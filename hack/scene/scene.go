@@ -76,11 +76,17 @@ type Scene struct {
 func (stage Stage) Start(t testing.TB, options Options) *Scene {
 	t.Helper()
 	s := stage.Prepare(t, options)
+	s.Apply()
+	s.AwaitReason(s.Bridge, "Connected")
+	return s
+}
+
+// Apply creates the Bridge of a prepared scene, and its Secrets.
+func (s *Scene) Apply() {
+	s.T.Helper()
 	s.PutSecret("chat", s.Bot.Secrets)
 	s.PutSecret("model", map[string]string{v1alpha1.ProviderKey: ModelKey})
 	s.Create(s.Bridge.DeepCopy())
-	s.AwaitReason(s.Bridge, "Connected")
-	return s
 }
 
 // Prepare returns a scene in which the Bridge and its Secrets, "chat" and "model", have yet to be created.

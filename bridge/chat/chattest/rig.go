@@ -99,7 +99,8 @@ func (r *Rig) CatchUp(known ...emulator.Chat) (stop func()) {
 		return r.Listen()
 	}
 	reader := backlog.New(backlog.Config{
-		Archive: archive, Cursor: r.cursor, Take: r.Sink.Message, Log: r.Config().Log,
+		Archive: archive, Cursor: r.cursor, Health: r.Sink.Health, Log: r.Config().Log,
+		Take: func(ctx context.Context, msg chat.Message) (bool, error) { return true, r.Sink.Message(ctx, msg) },
 		Store: func(cursor time.Time) { r.cursor = cursor },
 		Known: func(context.Context) ([]chat.Address, error) {
 			addresses := []chat.Address{Address(r.Direct)}

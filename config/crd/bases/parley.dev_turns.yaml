@@ -131,6 +131,12 @@ spec:
                       the answer to a question.
                     maxLength: 4096
                     type: string
+                  repliesTo:
+                    description: RepliesTo is the message that a typed answer replied
+                      to. It counts only if that is the request.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
                   target:
                     description: Target is the Turn that asked.
                     maxLength: 253
@@ -324,7 +330,8 @@ spec:
                     format: int32
                     type: integer
                   postedAt:
-                    description: PostedAt is when that message was sent.
+                    description: PostedAt is when the sending of that message began.
+                      Nobody can have read it earlier.
                     format: date-time
                     type: string
                   tool:

@@ -1,0 +1,51 @@
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/parley-operator/parley/api/v1alpha1"
+)
+
+const stuckAfter = 45 * time.Second
+
+// Watchdog ends the manager if its reads are stuck. They wait until the cache has seen the manager's own
+// writes, which it never does for an object that was written and then deleted while a watch was down.
+// A new manager has no such debt, and loses nothing.
+type Watchdog struct {
+	Client client.Reader
+}
+
+// Start implements manager.Runnable.
+func (w Watchdog) Start(ctx context.Context) error {
+	err := wait.PollUntilContextCancel(ctx, stuckAfter/3, false, func(ctx context.Context) (bool, error) {
+		return false, w.check(ctx)
+	})
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+func (w Watchdog) check(ctx context.Context) error {
+	for _, list := range []client.ObjectList{
+		&v1alpha1.BridgeList{}, &v1alpha1.ChannelBindingList{}, &v1alpha1.ConversationList{}, &v1alpha1.TurnList{},
+		&corev1.PersistentVolumeClaimList{}, &batchv1.JobList{}, &coordinationv1.LeaseList{},
+	} {
+		reading, cancel := context.WithTimeout(ctx, stuckAfter)
+		err := w.Client.List(reading, list, client.InNamespace("-"))
+		cancel()
+		if errors.Is(err, context.DeadlineExceeded) {
+			return fmt.Errorf("the cache has not caught up for %s: %T: %w", stuckAfter, list, err)
+		}
+	}
+	return nil
+}
