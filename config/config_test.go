@@ -40,6 +40,7 @@ func TestManifestsApplyToAnEmptyCluster(t *testing.T) {
 	run("apply", "--warnings-as-errors", "-k", "default")
 	run("wait", "--for=condition=Established", "--timeout=1m", "crd", "--all")
 	run("apply", "--warnings-as-errors", "-k", "samples")
+	run("apply", "--warnings-as-errors", "-k", "samples/sse-echo")
 
 	bases, err := filepath.Glob("crd/bases/*.yaml")
 	require.NoError(t, err)

@@ -97,6 +97,9 @@ func (p *Process) launch() (stdout *os.File, err error) {
 // lookPath finds a program on the PATH of env. Relative entries are skipped, since they would find
 // programs in the workspace.
 func lookPath(name string, env []string) (string, error) {
+	if filepath.IsAbs(name) {
+		return exec.LookPath(name)
+	}
 	var dirs string
 	for _, variable := range env {
 		if value, ok := strings.CutPrefix(variable, "PATH="); ok {

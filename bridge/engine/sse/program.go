@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
@@ -45,7 +43,7 @@ func launch(config engine.Config) (*program, error) {
 	if err != nil || endpoint.Hostname() == "" {
 		return nil, errors.New("the engine's url is not an HTTP address")
 	}
-	started, err := process.Start(byPath(process.Spec{
+	started, err := process.Start(process.Spec{
 		Name: declared.GetCommand()[0], Args: declared.GetCommand()[1:],
 		// In the workspace, a command like "python -m" or "npx" would run the repository's code unasked.
 		Dir: "/",
@@ -54,7 +52,7 @@ func launch(config engine.Config) (*program, error) {
 			[]string{"HOME=" + config.Home, envURL + "=" + declared.GetUrl()},
 			declared.GetEnv(),
 		),
-	}))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -68,21 +66,6 @@ func launch(config engine.Config) (*program, error) {
 		}
 	}()
 	return p, nil
-}
-
-// byPath lets a spec name its program by an absolute path, whose directory is put first on PATH.
-func byPath(spec process.Spec) process.Spec {
-	if !filepath.IsAbs(spec.Name) {
-		return spec
-	}
-	var inherited string
-	for _, variable := range spec.Env {
-		if dirs, ok := strings.CutPrefix(variable, "PATH="); ok {
-			inherited = ":" + dirs
-		}
-	}
-	spec.Name, spec.Env = filepath.Base(spec.Name), append(spec.Env, "PATH="+filepath.Dir(spec.Name)+inherited)
-	return spec
 }
 
 // AwaitReady implements process.CLI. A program is ready when it listens.
