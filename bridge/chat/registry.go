@@ -22,13 +22,6 @@ type Config struct {
 	// Secrets holds a value for each of SecretKeys, without surrounding white space.
 	Secrets map[string]string
 	// Commands are offered in the platform's menu, where it has one.
-	Commands []Command
+	Commands Commands
 	Log      logr.Logger
-}
-
-// Command is an entry in a platform's command menu.
-type Command struct {
-	// Name has no leading slash.
-	Name        string
-	Description string
 }

@@ -18,11 +18,7 @@ var (
 		"\t", "%09", "\n", "%0A", "\r", "%0D")
 	entity     = regexp.MustCompile(entityPattern)
 	listNumber = regexp.MustCompile(`^([0-9]+)([.)](?:\s|$))`)
-	// A platform that links a bare URL by itself would take the escapes in it for part of it.
-	bareURL = regexp.MustCompile(`\bhttps?://\w(?:(?:` + urlChar + `|\(` + urlChar + `*\))*(?:[\w/=]|\(` + urlChar + `*\)))?`)
 )
-
-const urlChar = `[\w.~:/?#@!$&+,;=%*-]`
 
 // Escape makes text literal with backslashes, wherever in a line it is put.
 func Escape(text string) string {
@@ -106,19 +102,18 @@ func (w *writer) link(spans []Span, inCell bool) token {
 	return token{text: w.dialect.Link(w.emphasize(tokenize(spans, inCell)), url), written: true, emphasis: emphasis}
 }
 
+// appendLinkingURLs leaves no URL bare: a platform that links one by itself would take the escapes in it for part of it.
 func (w *writer) appendLinkingURLs(tokens []token, t token) []token {
 	if t.written || !strings.Contains(t.text, "://") {
 		return append(tokens, t)
 	}
-	done := 0
-	for _, at := range bareURL.FindAllStringIndex(t.text, -1) {
-		if url := t.text[at[0]:at[1]]; safeURL(url) != "" {
-			tokens = append(tokens, token{text: t.text[done:at[0]], emphasis: t.emphasis},
-				token{text: w.dialect.Link("", url), written: true, emphasis: t.emphasis})
-			done = at[1]
+	for _, piece := range LinkURLs(Text(t.text)) {
+		if piece.URL != "" {
+			piece.Text = w.dialect.Link("", piece.URL)
 		}
+		tokens = append(tokens, token{text: piece.Text, written: piece.URL != "", emphasis: t.emphasis})
 	}
-	return append(tokens, token{text: t.text[done:], emphasis: t.emphasis})
+	return tokens
 }
 
 func commonEmphasis(spans []Span) Style {

@@ -27,6 +27,8 @@ oauth_config:
       - groups:history
       - im:history
       - mpim:history
+      # Pictures and other files that come with a message.
+      - files:read
       # Which chats the bot is in, and whether another organization shares them.
       - channels:read
       - groups:read

@@ -40,12 +40,12 @@ func TestWhatIsRefusedIsExplainedAndNotStored(t *testing.T) {
 
 	s.Direct.Say("éééééééééé!")
 	s.Direct.Post(emulator.Post{Text: "deploy", SentAt: time.Now().Add(-3 * time.Hour)})
-	s.Direct.Post(emulator.Post{Text: "see this", Photo: true})
+	s.Direct.Post(emulator.Post{Files: []emulator.Attachment{{Kind: emulator.Sticker}}})
 	s.Direct.Say("this is one message too many")
 
 	s.Direct.Await("11 characters and the limit is 10")
 	s.Direct.Await("Do you still want it?")
-	s.Direct.Await("photo")
+	s.Direct.Await("sticker")
 	s.Direct.Await("more than 3 messages in a minute")
 	assert.Empty(t, s.Turns())
 	assert.Empty(t, s.Bindings())

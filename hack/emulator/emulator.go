@@ -103,6 +103,7 @@ type Post struct {
 	ReplyTo string
 	// SentAt is the platform's present time if it is zero.
 	SentAt time.Time
-	// Photo attaches a picture, with Text as its caption.
-	Photo bool
+	// Files have Text as their caption. Telegram makes an album of several. On Feishu, only pictures
+	// and videos can share a message with text or each other.
+	Files []Attachment
 }

@@ -14,10 +14,13 @@ const (
 	Throttle Failure = iota + 1
 	// Outage refuses the call with a 5xx status.
 	Outage
-	// LoseResponse carries the call out, then drops the connection without a response.
+	// LoseResponse carries the call out, then drops the connection without a response, or halfway
+	// through a download.
 	LoseResponse
 	// RejectFormat refuses the call for its formatting.
 	RejectFormat
+	// Redirect sends a download on to the same path at the fault's To.
+	Redirect
 )
 
 // Fault makes the next calls of one kind fail.
@@ -30,6 +33,8 @@ type Fault struct {
 	Chat string
 	// Wait is what Throttle asks for.
 	Wait time.Duration
+	// To is the server that Redirect names.
+	To string
 }
 
 // Limit allows so many calls in any window of that length. Calls that name the same Limit share it.

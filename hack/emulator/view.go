@@ -81,7 +81,9 @@ const (
 	CallStream  CallKind = "stream"
 	// CallAnswer answers a click.
 	CallAnswer CallKind = "answer"
-	CallOther  CallKind = "other"
+	// CallDownload asks for a file's content.
+	CallDownload CallKind = "download"
+	CallOther    CallKind = "other"
 )
 
 // Call is a request that a bot made.

@@ -66,17 +66,6 @@ func threads(t *testing.T, r *Rig) {
 	assert.Equal(t, thread.Thread, r.Send(thread, Text("shipped")).Thread)
 }
 
-func attachment(t *testing.T, r *Rig) {
-	r.Listen()
-	r.Emulator.Say(r.Direct, r.User, emulator.Post{Text: "what is this?", Photo: true})
-	r.Emulator.Say(r.Direct, r.User, emulator.Post{Photo: true})
-
-	got := r.Received(2)
-	assert.Equal(t, []string{"what is this?", ""}, texts(got))
-	assert.NotEmpty(t, got[0].Unsupported)
-	assert.NotEmpty(t, got[1].Unsupported)
-}
-
 func ignored(t *testing.T, r *Rig) {
 	group := r.Emulator.Group(r.Bot, "team")
 	r.Listen()

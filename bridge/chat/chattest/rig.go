@@ -100,7 +100,7 @@ func (r *Rig) CatchUp(known ...emulator.Chat) (stop func()) {
 	}
 	reader := backlog.New(backlog.Config{
 		Archive: archive, Cursor: r.cursor, Health: r.Sink.Health, Log: r.Config().Log,
-		Take: func(ctx context.Context, msg chat.Message) (bool, error) { return true, r.Sink.Message(ctx, msg) },
+		Take:  func(ctx context.Context, msg chat.Message) (bool, error) { return true, r.Sink.Message(ctx, msg) },
 		Store: func(cursor time.Time) { r.cursor = cursor },
 		Known: func(context.Context) ([]chat.Address, error) {
 			addresses := []chat.Address{Address(r.Direct)}

@@ -16,7 +16,6 @@ var checks = map[string]func(*testing.T, *Rig){
 	"a direct message arrives whole":                 directMessage,
 	"a group message says whether it is addressed":   addressing,
 	"a thread is part of the address":                threads,
-	"an attachment is named":                         attachment,
 	"only people's new messages arrive":              ignored,
 	"messages sent while away arrive in order":       outage,
 	"a redelivered message has the same id":          redelivery,
@@ -24,6 +23,12 @@ var checks = map[string]func(*testing.T, *Rig){
 	"a message that was not stored survives restart": storeFirstAcrossRestart,
 	"a click arrives and is answered":                click,
 	"listening recovers from an outage":              reconnect,
+
+	"files arrive and can be downloaded a day later": files,
+	"what is no file is named":                       noFile,
+	"a failed download is classified":                failedDownload,
+	"a download stays on the platform's hosts":       redirectedDownload,
+	"a made-up ref reaches nothing else":             madeUpRef,
 
 	"each bot has its own identity":          identity,
 	"revoked credentials are Unauthorized":   revoked,
@@ -52,6 +57,7 @@ var archiveChecks = map[string]func(*testing.T, *Rig){
 	"a long outage is made up from history": longOutage,
 	"history agrees with events":            historyAgreesWithEvents,
 	"a dropped socket loses nothing":        droppedSocket,
+	"a deleted message's file is Refused":   deletedFile,
 	"a thread can be read so far":           threadSoFar,
 }
 

@@ -24,7 +24,7 @@ const (
 	remembered = 4096
 )
 
-// Platform describes Discord for a chat.Registry. Its adapters are also Typists and Archives.
+// Platform describes Discord for a chat.Registry. Its adapters are also Typists, Archives and Downloaders.
 var Platform = chat.Platform{SecretKeys: []string{tokenKey}, Hosts: []string{apiHost}, New: newAdapter}
 
 var tokenShape = regexp.MustCompile(`^[\w-]+\.[\w-]+\.[\w-]+$`)
@@ -33,7 +33,7 @@ type adapter struct {
 	*client
 	directory *directory
 	host      string
-	commands  []chat.Command
+	commands  chat.Commands
 	log       logr.Logger
 	self      atomic.Pointer[user]
 	// unopened holds the names of threads that a mention has asked for, until they are made.
@@ -43,8 +43,9 @@ type adapter struct {
 }
 
 var (
-	_ chat.Typist  = (*adapter)(nil)
-	_ chat.Archive = (*adapter)(nil)
+	_ chat.Typist     = (*adapter)(nil)
+	_ chat.Archive    = (*adapter)(nil)
+	_ chat.Downloader = (*adapter)(nil)
 )
 
 func newAdapter(config chat.Config) (chat.Adapter, error) {

@@ -6,13 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/disgoorg/disgo/discord"
 	"github.com/disgoorg/snowflake/v2"
 
 	"github.com/parley-operator/parley/bridge/chat"
-	"github.com/parley-operator/parley/bridge/command"
 	"github.com/parley-operator/parley/bridge/excerpt"
 )
 
@@ -32,9 +30,10 @@ func (a *adapter) translate(ctx context.Context, m message, at place) (chat.Mess
 		}
 	}
 	text, mentioned := a.readText(m, ownRole)
-	commanded := a.isCommand(text)
+	commanded := a.commands.Begin(text)
 	msg := at.message(m.ID, m.Author.as(m.Member), text)
-	msg.SentAt, msg.Unsupported, msg.Addressed = m.Timestamp, unsupported(m), mentioned || commanded
+	msg.SentAt, msg.Addressed = m.Timestamp, mentioned || commanded
+	msg.Files, msg.Unsupported = filesOf(m)
 	if m.Type == discord.MessageTypeReply {
 		msg.ReplyTo = m.Reference.Message.String()
 		if parent := m.Referenced; parent != nil {
@@ -69,7 +68,7 @@ func (a *adapter) readText(m message, ownRole snowflake.ID) (text string, mentio
 		named := slices.IndexFunc(m.Mentions, func(u user) bool { return u.ID == id })
 		switch {
 		case isRole && id != 0 && id == ownRole, named >= 0 && id == self.ID:
-			if before := strings.TrimSpace(out.String()); before == "" || a.isCommand(before) && !strings.ContainsFunc(before, unicode.IsSpace) {
+			if before := strings.TrimSpace(out.String()); before == "" || a.commands.Match(before) {
 				done = len(m.Content) - len(strings.TrimLeft(m.Content[done:], " "))
 			} else {
 				out.WriteString("@" + self.Username)
@@ -84,26 +83,6 @@ func (a *adapter) readText(m message, ownRole snowflake.ID) (text string, mentio
 	return strings.TrimSpace(out.String() + m.Content[done:]), mentioned
 }
 
-func (a *adapter) isCommand(text string) bool {
-	name, _ := command.Parse(text)
-	return slices.ContainsFunc(a.commands, func(c chat.Command) bool { return c.Name == name })
-}
-
 func threadName(text string) string {
 	return cmp.Or(excerpt.Line(text, threadNameRunes), "Conversation")
-}
-
-func unsupported(m message) string {
-	switch {
-	case len(m.Attachments) > 0:
-		return "attachment"
-	case len(m.Stickers) > 0:
-		return "sticker"
-	case m.Poll != nil:
-		return "poll"
-	case len(m.Forwarded) > 0:
-		return "forwarded message"
-	default:
-		return ""
-	}
 }

@@ -174,7 +174,7 @@ func TestAThreadBeginsWithItsAlertOrPost(t *testing.T) {
 		r.Say(thread, "skipped")
 		server.Advance(time.Minute)
 		since := server.Now()
-		server.Say(thread, r.User, emulator.Post{Text: "a graph", Photo: true})
+		server.Say(thread, r.User, emulator.Post{Text: "a graph", Files: chattest.Photo()})
 		before := chat.Message{ID: server.Say(thread, r.User, mention("look")), Address: chattest.Address(thread)}
 		read := func(since time.Time, limit int) (all []string) {
 			server.Advance(time.Minute)

@@ -78,11 +78,12 @@ type guild struct {
 }
 
 type message struct {
-	ID        snowflake.ID        `json:"id"`
-	Type      discord.MessageType `json:"type"`
-	Channel   snowflake.ID        `json:"channel_id"`
-	Timestamp time.Time           `json:"timestamp"`
-	Author    user                `json:"author"`
+	ID        snowflake.ID         `json:"id"`
+	Type      discord.MessageType  `json:"type"`
+	Flags     discord.MessageFlags `json:"flags"`
+	Channel   snowflake.ID         `json:"channel_id"`
+	Timestamp time.Time            `json:"timestamp"`
+	Author    user                 `json:"author"`
 	// Guild and Member are set in an event, and not in history.
 	Guild   snowflake.ID `json:"guild_id"`
 	Member  member       `json:"member"`
@@ -92,12 +93,10 @@ type message struct {
 	Mentions    []user          `json:"mentions"`
 	Embeds      []discord.Embed `json:"embeds"`
 	Components  []component     `json:"components"`
-	Attachments []struct {
-		Filename string `json:"filename"`
-	} `json:"attachments"`
-	Stickers  []struct{} `json:"sticker_items"`
-	Poll      *struct{}  `json:"poll"`
-	Forwarded []struct {
+	Attachments []attachment    `json:"attachments"`
+	Stickers    []struct{}      `json:"sticker_items"`
+	Poll        *struct{}       `json:"poll"`
+	Forwarded   []struct {
 		Message message `json:"message"`
 	} `json:"message_snapshots"`
 
@@ -111,6 +110,13 @@ func (m message) spoken() bool {
 }
 
 func (m message) byPerson() bool { return m.spoken() && !m.Author.Bot && m.Webhook == 0 }
+
+type attachment struct {
+	ID       snowflake.ID `json:"id"`
+	Filename string       `json:"filename"`
+	Size     int64        `json:"size"`
+	URL      string       `json:"url"`
+}
 
 type reference struct {
 	Message snowflake.ID `json:"message_id"`

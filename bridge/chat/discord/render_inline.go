@@ -15,8 +15,6 @@ const gap = "\u200B"
 
 var (
 	backticks = regexp.MustCompile("`+")
-	// webAddress leaves out closing punctuation, and a parenthesis that it did not open.
-	webAddress = regexp.MustCompile(`\bhttps?://\w(?:[.,:;!?*~]*(?:[\w/#@$&+=%-]|\([\w.,%-]*\)))*`)
 	// blockMarker ends with the character that would make text a heading, quote or list item.
 	blockMarker = regexp.MustCompile(`^\s*(?:[#>-]|\d+\.(?: |$))`)
 )
@@ -25,16 +23,7 @@ var (
 func linkURLs(spans []markdown.Span) []markdown.Span {
 	linked := make([]markdown.Span, 0, len(spans))
 	for _, span := range spans {
-		for span.URL == "" && span.Style&markdown.StyleCode == 0 && strings.Contains(span.Text, "://") {
-			at := webAddress.FindStringIndex(span.Text)
-			if at == nil {
-				break
-			}
-			url := span.Text[at[0]:at[1]]
-			linked = append(linked, markdown.Span{Text: span.Text[:at[0]], Style: span.Style}, markdown.Span{Text: url, URL: url})
-			span.Text = span.Text[at[1]:]
-		}
-		linked = append(linked, span)
+		linked = append(linked, markdown.LinkURLs(span)...)
 	}
 	return linked
 }

@@ -10,15 +10,20 @@ import (
 	"github.com/parley-operator/parley/bridge/markdown"
 )
 
-// attachments names the types of message, and of run in a post, that are not text.
+// attachments names the types of message that are not text.
 var attachments = map[string]string{
-	"image": "photo", "img": "photo", "media": "video", "audio": "voice message", "file": "file", "folder": "folder",
+	"image": "photo", "media": "video", "audio": "voice message", "file": "file", "folder": "folder",
 	"sticker": "sticker", "location": "location", "interactive": "card", "merge_forward": "forwarded messages",
 	"share_chat": "group card", "share_user": "contact",
 }
 
 // body is a message's content, with placeholders for its mentions.
-type body struct{ title, text, attachment string }
+type body struct {
+	title, text string
+	// attachment names what is not text. It cannot be passed on unless there are resources.
+	attachment string
+	resources  []resource
+}
 
 // post is a rich-text message in one language.
 type post struct {
@@ -27,6 +32,7 @@ type post struct {
 }
 
 type run struct {
+	resource
 	Tag      string `json:"tag"`
 	Text     string `json:"text"`
 	Href     string `json:"href,omitempty"`
@@ -39,11 +45,14 @@ type run struct {
 func readBody(kind, content string) body {
 	var text struct{ Text string }
 	var rich post
+	var file resource
 	switch {
 	case kind == "text" && json.Unmarshal([]byte(content), &text) == nil:
 		return body{text: text.Text}
 	case kind == "post" && json.Unmarshal([]byte(content), &rich) == nil:
 		return rich.body()
+	case (kind == "image" || kind == "file" || kind == "media") && json.Unmarshal([]byte(content), &file) == nil:
+		return body{attachment: attachments[kind], resources: []resource{file}}
 	default:
 		return body{attachment: cmp.Or(attachments[kind], "attachment")}
 	}
@@ -55,7 +64,9 @@ func (p post) body() body {
 	for _, line := range p.Content {
 		for _, r := range line {
 			text.WriteString(r.markdown())
-			b.attachment = cmp.Or(b.attachment, attachments[r.Tag])
+			if r.Tag == "img" || r.Tag == "media" {
+				b.attachment, b.resources = "photo or video", append(b.resources, r.resource)
+			}
 		}
 		text.WriteByte('\n')
 	}

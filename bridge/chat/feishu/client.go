@@ -39,23 +39,31 @@ func newClient(base, id, secret string) *client {
 	return c
 }
 
-// Do implements larkcore.HttpClient. A request whose token was refused had no effect, and is made again.
+// Do implements larkcore.HttpClient.
 func (c *client) Do(req *http.Request) (*http.Response, error) {
+	return c.withToken(req.Context(), func(token string) (_ *http.Response, err error) {
+		attempt := req.Clone(req.Context())
+		attempt.Header.Set("Authorization", "Bearer "+token)
+		if attempt.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+		return c.exchange(attempt)
+	})
+}
+
+// withToken makes a request. One whose token was refused had no effect, and is made again.
+func (c *client) withToken(ctx context.Context, request func(token string) (*http.Response, error)) (*http.Response, error) {
 	var stale string
 	for {
-		token, err := c.tokenOtherThan(req.Context(), stale)
+		token, err := c.tokenOtherThan(ctx, stale)
 		if err != nil {
 			return nil, err
 		}
-		req.Header.Set("Authorization", "Bearer "+token)
-		resp, err := c.exchange(req)
+		resp, err := request(token)
 		if stale != "" || !refusedWith(err, codesOfStaleToken...) {
 			return resp, err
 		}
-		stale, req = token, req.Clone(req.Context())
-		if req.Body, err = req.GetBody(); err != nil {
-			return nil, err
-		}
+		stale = token
 	}
 }
 

@@ -26,8 +26,8 @@ const (
 	remembered = 2048
 )
 
-// Platform describes Feishu for a chat.Registry. Its adapters are also Archives. Lark is the same
-// platform at the apiURL https://open.larksuite.com.
+// Platform describes Feishu for a chat.Registry. Its adapters are also Archives and Downloaders. Lark
+// is the same platform at the apiURL https://open.larksuite.com.
 var Platform = chat.Platform{SecretKeys: []string{idKey, secretKey}, Hosts: []string{feishuHost, larkHost}, New: newAdapter}
 
 var idShape = regexp.MustCompile(`^cli_\w+$`)
@@ -37,7 +37,7 @@ type adapter struct {
 	im       *larkim.V1
 	cardkit  *larkcardkit.V1
 	host     string
-	commands []chat.Command
+	commands chat.Commands
 	log      logr.Logger
 	// self is the bot's open_id.
 	self atomic.Pointer[string]
@@ -53,7 +53,10 @@ type adapter struct {
 	live   *lru.Cache[string, *liveCard]
 }
 
-var _ chat.Archive = (*adapter)(nil)
+var (
+	_ chat.Archive    = (*adapter)(nil)
+	_ chat.Downloader = (*adapter)(nil)
+)
 
 func newAdapter(config chat.Config) (chat.Adapter, error) {
 	if !idShape.MatchString(config.Secrets[idKey]) {

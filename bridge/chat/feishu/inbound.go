@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
 
 	"github.com/parley-operator/parley/bridge/chat"
-	"github.com/parley-operator/parley/bridge/command"
 )
 
 var placeholder = regexp.MustCompile(`@_(?:user_\d+|all\b)`)
@@ -98,10 +96,15 @@ func (a *adapter) translate(ctx context.Context, m message) (chat.Message, error
 	body.text = a.withoutMention(body.text, m.mentions)
 	msg := chat.Message{
 		ID: m.id, Address: chat.Address{Chat: m.chat, Direct: m.direct}, Venue: room.venue, ChatName: room.name,
-		Sender: m.sender, SentAt: m.sentAt, Text: body.resolved(m.mentions), Unsupported: body.attachment,
+		Sender: m.sender, SentAt: m.sentAt, Text: body.resolved(m.mentions),
 	}
-	name, _ := command.Parse(msg.Text)
-	msg.Addressed = len(m.mentions) == 0 && slices.ContainsFunc(a.commands, func(c chat.Command) bool { return c.Name == name })
+	for _, file := range body.resources {
+		msg.Files = append(msg.Files, file.in(m.id))
+	}
+	if len(msg.Files) == 0 {
+		msg.Unsupported = body.attachment
+	}
+	msg.Addressed = len(m.mentions) == 0 && a.commands.Begin(msg.Text)
 	for _, user := range m.mentions {
 		msg.Addressed = msg.Addressed || a.isSelf(user.ID)
 	}
@@ -126,7 +129,7 @@ func (a *adapter) withoutMention(text string, mentions map[string]chat.User) str
 		return text
 	}
 	before := strings.TrimSpace(text[:at[0]])
-	if name, rest := command.Parse(before); before != "" && (name == "" || rest != "") {
+	if before != "" && !a.commands.Match(before) {
 		return text
 	}
 	return strings.TrimSpace(before + " " + strings.TrimLeftFunc(strings.TrimLeft(text[at[1]:], ",:，："), unicode.IsSpace))

@@ -48,8 +48,8 @@ func TestMessagesBecomeTheTextThatWasMeant(t *testing.T) {
 			[],[{"tag":"code_block","language":"GO","text":"if a {\n\tb()\n}\n"}],[{"tag":"hr"}],
 			[{"tag":"a","text":"https://example.org","href":"https://example.org"},{"tag":"text","text":" cc "},{"tag":"at","user_id":"@_user_2"}]]}`,
 			crowd[:2], "Bug\nsee [the log](https://example.com/log):SMILE:\n\n```go\nif a {\n\tb()\n}\n```\n---\nhttps://example.org cc @colleague", "", true},
-		{"post", `{"content":[[{"tag":"text","text":"look"}],[{"tag":"media","file_key":"f"}]]}`, nil, "look", "video", false},
-		{"file", `{"file_key":"f","file_name":"a.log"}`, nil, "", "file", false},
+		{"post", `{"content":[[{"tag":"text","text":"look"}],[{"tag":"media","file_key":"f"}]]}`, nil, "look", "", false},
+		{"folder", `{"file_key":"f","file_name":"logs"}`, nil, "", "folder", false},
 		{"hongbao", `{"text":"[red packet]"}`, nil, "", "attachment", false},
 	} {
 		server.SayRaw(group, r.User, c.kind, c.content, c.mentioned...)
@@ -141,7 +141,7 @@ func TestCardsAndFilesAreReadAsContext(t *testing.T) {
 	topic := server.Under(group, server.SayRaw(group, server.AddBot("alerts").User, "interactive",
 		`{"schema":"2.0","header":{"title":{"tag":"plain_text","content":"Disk \"full\""}},"body":{"elements":[{"tag":"markdown","content":"98%"}]}}`))
 	server.SayRaw(topic, r.User, "file", `{"file_key":"f","file_name":"df.log"}`)
-	server.Say(topic, r.User, emulator.Post{Photo: true})
+	server.Say(topic, r.User, emulator.Post{Files: chattest.Photo()})
 	server.Delete(topic, r.Say(topic, "never mind"))
 	r.Say(topic, "why?")
 	all := missed(t, r, topic)

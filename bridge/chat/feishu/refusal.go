@@ -21,6 +21,7 @@ const (
 	codeNoPermission = 230027
 	codeNoBot        = 230006
 	codeOldSequence  = 300317
+	codeFileTooLarge = 234037
 
 	noBot = "the app has no bot: add the Bot feature and publish a version"
 )
@@ -33,6 +34,7 @@ var (
 	codesOfDelay       = []int{larkws.SystemBusy, larkws.InternalError, 1500, 2200, 300000, 230049, 200810, codeOldSequence}
 	codesOfAbsence     = []int{230011, 230110, 231003, 1000023, 99992354, 230031, 200740, 200750}
 	codesOfBadCard     = []int{230099, 230025, 200220, 200860, 300301, 300305, 11310}
+	codesOfLostFile    = []int{234003, 234005}
 	codesOfNoCard      = []int{230001, 230054}
 	codesOfStreamEnded = []int{200510, 200850, 300309}
 )

@@ -126,7 +126,7 @@ func (l *listener) slashCommand(e envelope) (string, lanes.Store) {
 		return "", nil
 	}
 	text := "/" + strings.TrimLeft(unescapes.Replace(command.Text), " /!")
-	if !l.isCommand(text) {
+	if !l.commands.Begin(text) {
 		text = "/help"
 	}
 	return command.ChannelID, func(ctx context.Context) error {

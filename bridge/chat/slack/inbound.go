@@ -9,10 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/slack-go/slack"
-	"golang.org/x/text/width"
 
 	"github.com/parley-operator/parley/bridge/chat"
 )
@@ -74,15 +72,16 @@ func timestamp(at time.Time) string {
 // readMessage translates a person's message. Outside a thread, all but a command begin one.
 func (a *adapter) readMessage(ctx context.Context, msg slack.Msg, in channel) chat.Message {
 	text, mentioned := a.withoutMention(msg.Text)
-	if mentioned && a.isCommand("/"+text) && !strings.ContainsFunc(text, unicode.IsSpace) {
+	if mentioned && a.commands.Match("/"+text) {
 		text = "/" + text
 	}
 	read := chat.Message{
 		ID: msg.Timestamp, Address: addressOf(msg.Channel, msg.Timestamp, msg.ThreadTimestamp), Venue: chat.Venue{Shared: in.shared},
 		ChatName: in.name, Sender: a.user(ctx, msg.User), SentAt: timeOf(msg.Timestamp),
-		Text: a.decode(ctx, text+pastedTables(msg)), Addressed: mentioned || a.isCommand(text), Unsupported: unsupported(msg),
+		Text: a.decode(ctx, text+pastedTables(msg)), Addressed: mentioned || a.commands.Begin(text),
 	}
-	if read.ReplyTo = read.Address.Aside; !read.Address.Direct && read.Address.Thread == "" && !a.isCommand(text) {
+	read.Files, read.Unsupported = filesOf(msg)
+	if read.ReplyTo = read.Address.Aside; !read.Address.Direct && read.Address.Thread == "" && !a.commands.Begin(text) {
 		read.Address.Thread, read.Opens = read.ID, true
 	}
 	return read
@@ -97,36 +96,13 @@ func (a *adapter) withoutMention(text string) (string, bool) {
 		switch before, after := strings.TrimSpace(text[:at[0]]), text[at[1]:]; {
 		case before == "":
 			return strings.TrimSpace(strings.TrimLeft(after, ":,")), true
-		case a.isCommand(before):
+		case a.commands.Begin(before):
 			return before + after, true
 		default:
 			return text, true
 		}
 	}
 	return text, false
-}
-
-// isCommand reports whether text begins with a command, in any case or width.
-func (a *adapter) isCommand(text string) bool {
-	for word := range strings.FieldsSeq(text) {
-		word = width.Fold.String(word)
-		return strings.ContainsAny(word[:1], "/!") &&
-			slices.ContainsFunc(a.commands, func(command chat.Command) bool { return strings.EqualFold(command.Name, word[1:]) })
-	}
-	return false
-}
-
-func unsupported(msg slack.Msg) string {
-	switch {
-	case len(msg.Files) > 0 && strings.HasPrefix(msg.Files[0].Mimetype, "image/"):
-		return "photo"
-	case len(msg.Files) > 0:
-		return "file"
-	case slices.ContainsFunc(msg.Attachments, func(attached slack.Attachment) bool { return attached.IsShare }):
-		return "forwarded message"
-	default:
-		return ""
-	}
 }
 
 // expectNames starts the lookups that reading a message needs, so that they run side by side.

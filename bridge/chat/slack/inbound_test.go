@@ -167,7 +167,7 @@ func TestAThreadIsQuotedWithItsAlerts(t *testing.T) {
 		{"type":"rich_text","elements":[{"type":"rich_text_preformatted","elements":[{"type":"text","text":"exit <1>"}]}]},
 		{"type":"context","elements":[{"type":"image","image_url":"https://example.com/i","alt_text":""},{"type":"mrkdwn","text":"main"}]}]`})
 	since := server.Now()
-	server.Say(thread, r.User, emulator.Post{Text: "see this", Photo: true})
+	server.Say(thread, r.User, emulator.Post{Text: "see this", Files: chattest.Photo()})
 	mention := chat.Message{ID: r.Say(thread, "why?"), Address: chattest.Address(thread)}
 	archive := r.Adapter.(chat.Archive)
 

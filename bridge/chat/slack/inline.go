@@ -1,8 +1,6 @@
 package slack
 
 import (
-	"strings"
-
 	"github.com/slack-go/slack"
 
 	"github.com/parley-operator/parley/bridge/markdown"
@@ -25,26 +23,11 @@ func (l *layout) lines(lines []markdown.TextLine) (content []slack.RichTextSecti
 func (l *layout) spans(content []slack.RichTextSectionElement, spans []markdown.Span, style markdown.Style) []slack.RichTextSectionElement {
 	for _, span := range spans {
 		span.Style |= style
-		for _, url := range bareURLs(span) {
-			before, after, _ := strings.Cut(span.Text, url)
-			content = l.span(content, markdown.Span{Text: before, Style: span.Style})
-			content = l.span(content, markdown.Span{Text: url, Style: span.Style, URL: url})
-			span.Text = after
+		for _, piece := range markdown.LinkURLs(span) {
+			content = l.span(content, piece)
 		}
-		content = l.span(content, span)
 	}
 	return content
-}
-
-// bareURLs returns those that the Markdown writer would link in a span, so that all platforms agree.
-func bareURLs(span markdown.Span) (urls []string) {
-	if span.URL == "" && span.Style&markdown.StyleCode == 0 && strings.Contains(span.Text, "://") {
-		markdown.Write(markdown.Document{markdown.Paragraph(markdown.Text(span.Text))}, markdown.Dialect{Link: func(_, url string) string {
-			urls = append(urls, url)
-			return url
-		}})
-	}
-	return urls
 }
 
 func (l *layout) span(content []slack.RichTextSectionElement, span markdown.Span) []slack.RichTextSectionElement {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/chattest"
 	"github.com/parley-operator/parley/hack/emulator"
 )
 
@@ -60,7 +61,7 @@ func TestTwinsAndRetriesOfAWaitingMentionAreOneMessage(t *testing.T) {
 	inBubble(t, func(t *testing.T, b *bubble) {
 		sink, _ := b.listen()
 		sink.refuse(errors.New("the store is down"))
-		b.Say(b.group, b.user, emulator.Post{Text: "look", Mention: true, Photo: true})
+		b.Say(b.group, b.user, emulator.Post{Text: "look", Mention: true, Files: chattest.Photo()})
 		pass(2 * time.Minute)
 		assert.Equal(t, 2, b.Unacknowledged(b.bot))
 

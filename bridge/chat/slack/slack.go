@@ -22,7 +22,7 @@ const (
 	appTokenKey = "appToken"
 )
 
-// Platform describes Slack for a chat.Registry. Its adapters are also Streamers and Archives.
+// Platform describes Slack for a chat.Registry. Its adapters are also Streamers, Archives and Downloaders.
 var Platform = chat.Platform{
 	SecretKeys: []string{botTokenKey, appTokenKey}, Hosts: []string{"slack.com", "slack-gov.com"}, New: newAdapter,
 }
@@ -34,7 +34,7 @@ var (
 
 // scopes are what the bot token needs.
 var scopes = []string{
-	"app_mentions:read", "chat:write", "commands", "users:read", "usergroups:read",
+	"app_mentions:read", "chat:write", "commands", "files:read", "users:read", "usergroups:read",
 	"channels:history", "groups:history", "im:history", "mpim:history",
 	"channels:read", "groups:read", "im:read", "mpim:read",
 }
@@ -46,7 +46,7 @@ type adapter struct {
 	// socketOptions are for each connection.
 	socketOptions []socketmode.Option
 	host          string
-	commands      []chat.Command
+	commands      chat.Commands
 	log           logr.Logger
 	self          atomic.Pointer[slack.AuthTestResponse]
 
@@ -57,8 +57,9 @@ type adapter struct {
 }
 
 var (
-	_ chat.Streamer = (*adapter)(nil)
-	_ chat.Archive  = (*adapter)(nil)
+	_ chat.Streamer   = (*adapter)(nil)
+	_ chat.Archive    = (*adapter)(nil)
+	_ chat.Downloader = (*adapter)(nil)
 )
 
 func newAdapter(config chat.Config) (chat.Adapter, error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/markdown"
 )
 
@@ -13,7 +14,7 @@ import (
 // It leaves code and explicit links alone, so whatever it might detect is made one or the other.
 
 // guard returns one line's spans as they are safe to send.
-func guard(spans []markdown.Span, commands menu) []markdown.Span {
+func guard(spans []markdown.Span, commands chat.Commands) []markdown.Span {
 	var guarded, prose []markdown.Span
 	for i, span := range spans {
 		if span.URL != "" && !linkable(span.URL) {
@@ -38,7 +39,7 @@ func guard(spans []markdown.Span, commands menu) []markdown.Span {
 
 // appendProse cuts spans around what Telegram would detect in them. They are read as one text, since
 // a change of style does not end a mention.
-func appendProse(out, prose []markdown.Span, commands menu) []markdown.Span {
+func appendProse(out, prose []markdown.Span, commands chat.Commands) []markdown.Span {
 	var joined strings.Builder
 	for _, span := range prose {
 		joined.WriteString(span.Text)
@@ -56,15 +57,17 @@ func appendProse(out, prose []markdown.Span, commands menu) []markdown.Span {
 			}
 		}
 	}
-	for text := joined.String(); text != ""; {
-		at, found := nextHazard(text, commands)
-		take(at, true)
-		if found.Text != "" {
-			found.Style |= prose[0].Style
-			out = append(out, found)
+	for _, piece := range markdown.LinkURLs(markdown.Text(joined.String())) {
+		for piece.Text != "" {
+			at, found := nextHazard(piece, commands)
+			take(at, true)
+			if found.Text != "" {
+				found.Style |= prose[0].Style
+				out = append(out, found)
+			}
+			take(len(found.Text), false)
+			piece.Text = piece.Text[at+len(found.Text):]
 		}
-		take(len(found.Text), false)
-		text = text[at+len(found.Text):]
 	}
 	return out
 }
@@ -73,21 +76,23 @@ func appendProse(out, prose []markdown.Span, commands menu) []markdown.Span {
 // whether or not their extension is also a top-level domain.
 var hazard = regexp.MustCompile(`@\w|(?:^|\W)(?:/\w|#[\pN_]*\pL|\$[A-Z])|\.\pL\pL|\d\.\d+\.\d+\.\d|://`)
 
-// nextHazard returns the first URL or detectable word in text, as the span to show in its place. If
-// there is none, it returns the end of the text. The bot's own commands are left to be tapped.
-func nextHazard(text string, commands menu) (at int, found markdown.Span) {
+// nextHazard returns the URL that a piece is, or its first detectable word, as the span to show in its
+// place. If there is none, it returns the end of the text. The bot's own commands are left to be tapped.
+func nextHazard(piece markdown.Span, commands chat.Commands) (at int, found markdown.Span) {
+	text := piece.Text
+	switch {
+	case piece.URL == "":
+	case linkable(piece.URL):
+		return 0, piece
+	default:
+		return 0, markdown.Code(text)
+	}
 	for at < len(text) {
 		rest := strings.TrimLeftFunc(text[at:], func(r rune) bool { return !inWord(r) })
 		at = len(text) - len(rest)
-		if link := leadingURL(rest); link != "" {
-			if !linkable(link) {
-				return at, markdown.Code(link)
-			}
-			return at, markdown.Span{Text: link, URL: link}
-		}
 		whole := leadingWord(rest)
 		word := strings.TrimRight(whole, ".:")
-		if strings.ContainsAny(word, "@/#$.") && hazard.MatchString(word) && (word[0] != '/' || !commands.has(word[1:])) {
+		if strings.ContainsAny(word, "@/#$.") && hazard.MatchString(word) && (word[0] != '/' || !commands.Have(word[1:])) {
 			return at, markdown.Code(word)
 		}
 		at += len(whole)
@@ -95,14 +100,13 @@ func nextHazard(text string, commands menu) (at int, found markdown.Span) {
 	return at, markdown.Span{}
 }
 
-// leadingWord returns the name, path or address that text starts with. A URL starts a new word.
+// leadingWord returns the name, path or address that text starts with.
 func leadingWord(text string) string {
 	var tagged bool
 	for i, r := range text {
 		// A hashtag runs on in any script.
 		tagged = tagged || r == '#'
-		continues := inWord(r) || tagged && unicode.IsLetter(r)
-		if !continues || i > 0 && (text[i-1] == '.' || text[i-1] == ':') && hasWebScheme(text[i:]) {
+		if !inWord(r) && (!tagged || !unicode.IsLetter(r)) {
 			return text[:i]
 		}
 	}

@@ -16,11 +16,11 @@ import (
 )
 
 // command matches a leading /name or /name@bot that stands alone, so /etc/hosts is not one.
-var command = regexp.MustCompile(`^/(\w+)(?:@(\w+))?(?:\s|$)`)
+var command = regexp.MustCompile(`^/\w+(?:@(\w+))?(?:\s|$)`)
 
 // readMessage translates a message. It is not wanted if it is a service message, comes from a bot or
 // is a command for another bot.
-func readMessage(msg *models.Message, self *models.User, commands menu) (_ chat.Message, wanted bool) {
+func readMessage(msg *models.Message, self *models.User, commands chat.Commands) (_ chat.Message, wanted bool) {
 	sender, human := senderOf(msg)
 	message := chat.Message{
 		ID:          strconv.Itoa(msg.ID),
@@ -28,19 +28,19 @@ func readMessage(msg *models.Message, self *models.User, commands menu) (_ chat.
 		ChatName:    cmp.Or(msg.Chat.Title, fullName(msg.Chat.FirstName, msg.Chat.LastName)),
 		Sender:      sender,
 		SentAt:      time.Unix(int64(msg.Date), 0),
-		Unsupported: attachment(msg),
+		Files:       filesOf(msg),
+		Album:       msg.MediaGroupID,
+		Unsupported: unsupported(msg),
 	}
 	text := cmp.Or(msg.Text, msg.Caption)
-	if !human || text == "" && message.Unsupported == "" {
+	if !human || text == "" && len(message.Files) == 0 && message.Unsupported == "" {
 		return chat.Message{}, false
 	}
 	message.Text, message.Addressed = withoutMention(text, slices.Concat(msg.Entities, msg.CaptionEntities), self)
 
 	if match := command.FindStringSubmatch(message.Text); match != nil {
-		name, target := match[1], match[2]
-		switch {
+		switch target := match[1]; {
 		case target == "":
-			message.Addressed = message.Addressed || commands.has(name)
 		case strings.EqualFold(target, self.Username):
 			message.Addressed = true
 			message.Text = strings.Replace(message.Text, "@"+target, "", 1)
@@ -48,9 +48,10 @@ func readMessage(msg *models.Message, self *models.User, commands menu) (_ chat.
 			return chat.Message{}, false
 		}
 	}
+	message.Addressed = message.Addressed || commands.Begin(message.Text)
 	// Every message in a topic claims to reply to the one that opened the topic.
 	if parent := msg.ReplyToMessage; parent != nil && (!msg.IsTopicMessage || parent.ID != msg.MessageThreadID) {
-		message.ReplyTo = strconv.Itoa(parent.ID)
+		message.ReplyTo, message.Quoted = strconv.Itoa(parent.ID), cmp.Or(parent.Text, parent.Caption)
 		message.Addressed = message.Addressed || parent.From != nil && parent.From.ID == self.ID
 	}
 	return message, true
@@ -109,17 +110,15 @@ func addressOf(msg *models.Message) chat.Address {
 	return address
 }
 
-// attachment names what a message carries besides text.
-func attachment(msg *models.Message) string {
-	// An animation is also sent as a document, so order matters.
+// unsupported names what a message carries besides text and files.
+func unsupported(msg *models.Message) string {
 	for _, kind := range []struct {
 		name    string
 		present bool
 	}{
-		{"photo", len(msg.Photo) > 0 || msg.LivePhoto != nil},
-		{"animation", msg.Animation != nil},
-		{"file", msg.Document != nil},
-		{"video", msg.Video != nil || msg.VideoNote != nil},
+		{"live photo", msg.LivePhoto != nil && len(msg.Photo) == 0},
+		{"animation", msg.Animation != nil && msg.Document == nil},
+		{"video message", msg.VideoNote != nil},
 		{"voice message", msg.Voice != nil},
 		{"audio file", msg.Audio != nil},
 		{"sticker", msg.Sticker != nil || msg.Dice != nil},

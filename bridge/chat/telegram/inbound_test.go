@@ -41,6 +41,7 @@ func TestMentionsAndCommands(t *testing.T) {
 		{"/new @parley_bot now", "/new now", true},
 		{" /new ", "/new", true},
 		{"/STOP", "/STOP", true},
+		{"！stop now", "！stop now", true},
 		{"/unknown", "/unknown", false},
 		{"/new/path is wrong", "/new/path is wrong", false},
 		{"@parley_bot /etc/hosts is wrong", "/etc/hosts is wrong", true},
@@ -53,9 +54,11 @@ func TestMentionsAndCommands(t *testing.T) {
 	}
 	assert.Empty(t, heard(r, func() { r.Say(group, "/new@other_bot") }))
 
-	got := heard(r, func() { server.Say(group, r.User, emulator.Post{Text: "what is this?", Mention: true, Photo: true}) })
+	got := heard(r, func() {
+		server.Say(group, r.User, emulator.Post{Text: "what is this?", Mention: true, Files: chattest.Photo()})
+	})
 	assert.Equal(t, "what is this?", got[0].Text)
-	assert.Equal(t, "photo", got[0].Unsupported)
+	assert.Len(t, got[0].Files, 1)
 	assert.True(t, got[0].Addressed)
 }
 
@@ -108,6 +111,7 @@ func TestForumTopics(t *testing.T) {
 		got = heard(r, func() { server.Say(in, r.User, emulator.Post{Text: "more", ReplyTo: answer.ID}) })[0]
 		assert.Equal(t, chattest.Address(in), got.Address, "a chain of replies is not a topic")
 		assert.Equal(t, answer.ID, got.ReplyTo)
+		assert.Equal(t, "an answer", got.Quoted)
 		assert.True(t, got.Addressed)
 	}
 }

@@ -124,13 +124,16 @@ func (a *adapter) getUpdates(ctx context.Context, offset int64, wait time.Durati
 // handleAll offers each update until the sink takes it, and returns the offset that confirms them.
 // No offset is kept beyond that, since Telegram may number later updates from anywhere.
 func (l *listener) handleAll(ctx context.Context, updates []json.RawMessage) (offset int64) {
-	for _, raw := range updates {
-		var update models.Update
-		if json.Unmarshal(raw, &update) != nil {
+	decoded := make([]models.Update, len(updates))
+	for i, raw := range updates {
+		if json.Unmarshal(raw, &decoded[i]) != nil {
 			// The error may quote the message, so only the id is logged.
-			update = models.Update{ID: updateID(raw)}
-			l.log.Info("Skipped an update that could not be decoded", "update", update.ID)
+			decoded[i] = models.Update{ID: updateID(raw)}
+			l.log.Info("Skipped an update that could not be decoded", "update", decoded[i].ID)
 		}
+	}
+	captionFirst(decoded)
+	for _, update := range decoded {
 		for retry := newBackOff(); ; {
 			err := l.handle(ctx, &update)
 			if err == nil {

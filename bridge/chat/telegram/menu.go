@@ -2,8 +2,6 @@ package telegram
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/go-telegram/bot"
@@ -11,13 +9,6 @@ import (
 
 	"github.com/parley-operator/parley/bridge/chat"
 )
-
-// menu is the commands that the bot understands.
-type menu []chat.Command
-
-func (m menu) has(name string) bool {
-	return slices.ContainsFunc(m, func(command chat.Command) bool { return strings.EqualFold(command.Name, name) })
-}
 
 // publishMenu offers the commands in Telegram's menu. They work without it, so a failure is only logged.
 func (a *adapter) publishMenu(ctx context.Context) {

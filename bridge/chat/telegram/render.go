@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-telegram/bot/models"
 
+	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/markdown"
 )
 
@@ -61,7 +62,7 @@ func (a *adapter) render(doc markdown.Document, plain bool) message {
 }
 
 type writer struct {
-	menu     menu
+	menu     chat.Commands
 	text     strings.Builder
 	offset   int
 	entities []models.MessageEntity

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/markdown"
 )
 
@@ -22,7 +23,7 @@ func describe(m message) []string {
 }
 
 func TestRender(t *testing.T) {
-	a := &adapter{menu: menu{{Name: "new"}}}
+	a := &adapter{menu: chat.Commands{{Name: "new"}}}
 	for _, c := range []struct {
 		// text is the source if it is empty.
 		name, source, text string
@@ -36,6 +37,8 @@ func TestRender(t *testing.T) {
 		{"styled code", "**a `b`**", "a b", []string{"bold: a ", "code: b"}},
 		{"code in a link", "[`a.md`](https://example.com)", "a.md", []string{"text_link https://example.com: a.md"}},
 		{"bare URL", "(see https://example.com/@me?a=1).", "", []string{"text_link https://example.com/@me?a=1: https://example.com/@me?a=1"}},
+		{"URL with letters", "https://example.com/München，请看", "", []string{"text_link https://example.com/München: https://example.com/München"}},
+		{"URL that ends in a dash", "https://example.com/a-.", "", []string{"text_link https://example.com/a-: https://example.com/a-"}},
 		{"URL after a colon", "Docs:https://example.com", "", []string{"text_link https://example.com: https://example.com"}},
 		{"URL that Telegram refuses", "[app](http://localhost:3000)", "app (http://localhost:3000)", []string{"code: http://localhost:3000"}},
 		{"mail", "[us](mailto:a@example.com)", "us (mailto:a@example.com)", []string{"code: mailto:a@example.com"}},

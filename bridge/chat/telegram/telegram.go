@@ -20,7 +20,7 @@ const (
 	tokenKey = "token"
 )
 
-// Platform describes Telegram for a chat.Registry. Its adapters are also Typists and Streamers.
+// Platform describes Telegram for a chat.Registry. Its adapters are also Typists, Streamers and Downloaders.
 var Platform = chat.Platform{SecretKeys: []string{tokenKey}, Hosts: []string{apiHost}, New: newAdapter}
 
 // tokenShape admits only what is safe in a URL's path, which is where the token travels.
@@ -32,14 +32,15 @@ type adapter struct {
 	// endpoint is the URL that a method's name is added to. It holds the token.
 	endpoint string
 	host     string
-	menu     menu
+	menu     chat.Commands
 	log      logr.Logger
 	self     atomic.Pointer[models.User]
 }
 
 var (
-	_ chat.Typist   = (*adapter)(nil)
-	_ chat.Streamer = (*adapter)(nil)
+	_ chat.Typist     = (*adapter)(nil)
+	_ chat.Streamer   = (*adapter)(nil)
+	_ chat.Downloader = (*adapter)(nil)
 )
 
 func newAdapter(config chat.Config) (chat.Adapter, error) {

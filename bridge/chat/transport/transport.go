@@ -40,7 +40,7 @@ func Base(apiURL, own string) (base, host string, err error) {
 	return base, strings.ToLower(address.Host), nil
 }
 
-// Client makes one attempt at each request and follows no redirect, which could take a credential
+// Client makes one attempt at each request and follows no redirect that could take a credential
 // elsewhere. It sees whether a connection was made, which an SDK's errors do not tell.
 type Client struct {
 	http     http.Client
@@ -70,6 +70,15 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) { return c.DoWith
 // DoWithin returns the response, whatever its status. Its error is a *chat.Error: Unavailable if the
 // request never left, and else Uncertain.
 func (c *Client) DoWithin(req *http.Request, timeout time.Duration) (*http.Response, error) {
+	resp, err := c.send(req, timeout)
+	if err == nil {
+		resp.Body = http.MaxBytesReader(nil, resp.Body, maxResponseBytes)
+	}
+	return resp, err
+}
+
+// send sets no limit on time if timeout is zero.
+func (c *Client) send(req *http.Request, timeout time.Duration) (*http.Response, error) {
 	var connected atomic.Bool
 	ctx := httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{
 		// The transport asks for a second connection only if the request had no effect on the first.
@@ -80,7 +89,6 @@ func (c *Client) DoWithin(req *http.Request, timeout time.Duration) (*http.Respo
 	timed.Timeout = timeout
 	resp, err := timed.Do(req.WithContext(ctx))
 	if err == nil {
-		resp.Body = http.MaxBytesReader(nil, resp.Body, maxResponseBytes)
 		return resp, nil
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {

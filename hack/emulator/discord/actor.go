@@ -113,8 +113,8 @@ func (s *Server) say(in emulator.Chat, from emulator.User, post emulator.Post, e
 	if !post.SentAt.IsZero() {
 		m.Timestamp = post.SentAt.UTC()
 	}
-	if post.Photo {
-		m.Attachments = []file{{Filename: "photo.png"}}
+	for _, attachment := range post.Files {
+		s.attach(m, attachment)
 	}
 	for _, mention := range userMention.FindAllStringSubmatch(m.Content, -1) {
 		if named, known := s.users[mention[1]]; known {

@@ -68,7 +68,7 @@ type event struct {
 }
 
 func newEvent(name string, data any) event {
-	return event{Op: opDispatch, Name: name, Data: encode(data)}
+	return event{Op: opDispatch, Name: name, Data: emulator.Encode(data)}
 }
 
 type session struct {
@@ -89,7 +89,7 @@ type socket struct {
 	stalled bool
 }
 
-func (k *socket) send(e event) { k.Write(websocket.TextMessage, encode(e)) }
+func (k *socket) send(e event) { k.Write(websocket.TextMessage, emulator.Encode(e)) }
 
 func (a *account) dispatch(e event) {
 	for _, session := range a.sessions {
@@ -148,7 +148,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("v") != "10" || r.FormValue("encoding") != "json" {
 			k.Close(4012, "Invalid API version")
 		}
-		k.send(event{Op: opHello, Data: encode(struct {
+		k.send(event{Op: opHello, Data: emulator.Encode(struct {
 			Interval int64 `json:"heartbeat_interval"`
 		}{s.heartbeat.Milliseconds()})})
 	})
@@ -220,7 +220,7 @@ func (k *socket) refuse(code int, reason string) string {
 }
 
 func (k *socket) invalidate() string {
-	k.send(event{Op: opInvalidSession, Data: encode(false)})
+	k.send(event{Op: opInvalidSession, Data: emulator.Encode(false)})
 	return "Invalid session"
 }
 

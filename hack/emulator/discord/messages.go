@@ -19,6 +19,7 @@ const (
 	suppressEmbeds        = 1 << 2
 	ephemeral             = 1 << 6
 	suppressNotifications = 1 << 12
+	voiceMessage          = 1 << 13
 )
 
 const (
@@ -36,6 +37,7 @@ type message struct {
 	Content     string      `json:"content"`
 	Mentions    []user      `json:"mentions"`
 	Attachments []file      `json:"attachments,omitempty"`
+	Stickers    []sticker   `json:"sticker_items,omitempty"`
 	Embeds      []Embed     `json:"embeds,omitempty"`
 	Components  []component `json:"components,omitempty"`
 	Flags       int         `json:"flags"`
@@ -52,10 +54,6 @@ type message struct {
 type Embed struct {
 	Title       string `json:"title"`
 	Description string `json:"description"`
-}
-
-type file struct {
-	Filename string `json:"filename"`
 }
 
 type reference struct {
@@ -263,7 +261,7 @@ func (s *Server) remove(in *channel, id string) {
 
 func (s *Server) getMessage(req *request) (any, *refusal) {
 	if m := req.channel.find(req.call.Message); m != nil {
-		return m, nil
+		return s.signed(*m, req.Host), nil
 	}
 	return nil, errUnknownMessage
 }

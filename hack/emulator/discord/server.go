@@ -75,6 +75,7 @@ func New() *Server {
 	}
 	s.mux.HandleFunc("GET "+identifyPath, s.serveSocket)
 	s.mux.HandleFunc("GET "+resumePath, s.serveSocket)
+	s.mux.HandleFunc(downloadPattern, s.download)
 	for pattern, route := range routes {
 		s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serveRoute(w, r, route) })
 	}
@@ -133,11 +134,11 @@ func (s *Server) serve(req *request, route route) (status int, response []byte) 
 	case fault.Failure == emulator.LoseResponse:
 		panic(http.ErrAbortHandler)
 	case refused != nil:
-		return refused.status, encode(refused)
+		return refused.status, emulator.Encode(refused)
 	case result == nil:
 		return http.StatusNoContent, nil
 	default:
-		return http.StatusOK, encode(result)
+		return http.StatusOK, emulator.Encode(result)
 	}
 }
 
@@ -207,14 +208,6 @@ func (s *Server) newID() snowflake.ID {
 func number(id string) snowflake.ID {
 	n, _ := strconv.ParseUint(id, 10, 64)
 	return snowflake.ID(n)
-}
-
-func encode(value any) json.RawMessage {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
 }
 
 func decode[T any](body []byte) (value T, refused *refusal) {

@@ -126,12 +126,12 @@ func (s *Server) Say(in emulator.Chat, from emulator.User, post emulator.Post) (
 			line = []object{{"tag": "at", "user_id": "@_user_1", "user_name": bot.Name}, {"tag": "text", "text": " " + post.Text}}
 		}
 		switch {
-		case !post.Photo:
+		case len(post.Files) == 0:
 			msg.kind, msg.content = "text", encode(object{"text": text})
 		case text == "":
-			msg.kind, msg.content = "image", encode(object{"image_key": "img_v3_photo"})
+			s.attach(msg, nil, post.Files)
 		default:
-			msg.kind, msg.content = "post", encode(object{"title": "", "content": [][]object{line, {{"tag": "img", "image_key": "img_v3_photo"}}}})
+			s.attach(msg, line, post.Files)
 		}
 		id = s.speak(msg, shown)
 	})

@@ -31,6 +31,8 @@ type message struct {
 	created             time.Time
 	kind, content       string
 	mentions            []emulator.User
+	// files holds its attachments by their keys.
+	files map[string]emulator.Attachment
 	// hidden is true for a message that no view shows.
 	hidden bool
 	edits  int

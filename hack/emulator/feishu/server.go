@@ -27,6 +27,7 @@ const (
 const (
 	ScopeSend         = "im:message:send_as_bot"
 	ScopeRead         = "im:message:readonly"
+	ScopeFiles        = "im:resource"
 	ScopeGroupHistory = "im:message.group_msg"
 	ScopeChats        = "im:chat:readonly"
 	ScopeCards        = "cardkit:card:write"
@@ -115,6 +116,7 @@ func New() *Server {
 	for _, e := range endpoints {
 		s.mux.HandleFunc(e.pattern, func(w http.ResponseWriter, r *http.Request) { s.handle(e, w, r) })
 	}
+	s.mux.HandleFunc(downloadPattern, s.download)
 	s.mux.HandleFunc("GET "+socketPath, s.serveSocket)
 	return s
 }

@@ -42,8 +42,8 @@ func (s *Server) SayMarkup(in emulator.Chat, from emulator.User, markup string, 
 	if app := s.apps[from.ID]; app != nil {
 		msg.BotID = app.botID
 	}
-	if post.Photo {
-		msg.Subtype, msg.Files = "file_share", []object{{"id": s.newID("F"), "name": "photo.png", "mimetype": "image/png"}}
+	for _, attachment := range post.Files {
+		s.attach(c, msg, attachment)
 	}
 	s.publish(c, msg, cmp.Or(post.SentAt, s.Now()), emulator.Message{From: from, Content: emulator.Content{Text: post.Text}})
 	return msg.TS
@@ -72,7 +72,7 @@ func (s *Server) publish(c *channel, msg *message, at time.Time, shown emulator.
 	s.Append(c.chat(msg.Thread), shown)
 
 	var body object
-	_ = json.Unmarshal(encode(msg.wire(false)), &body) // It has just been encoded.
+	_ = json.Unmarshal(emulator.Encode(msg.wire(false)), &body) // It has just been encoded.
 	if c.with == "" && strings.Contains(msg.Text, "<@"+c.app.user.ID+">") {
 		mention := maps.Clone(body)
 		mention["type"] = "app_mention"
@@ -91,7 +91,7 @@ func (s *Server) raise(c *channel, body object) *event {
 			body["channel_type"] = "im"
 		}
 	}
-	return s.offer(c.app, &event{kind: "events_api", payload: encode(object{
+	return s.offer(c.app, &event{kind: "events_api", payload: emulator.Encode(object{
 		"type": "event_callback", "team_id": teamID, "event_id": s.newID("Ev"), "event": body, "is_ext_shared_channel": c.shared,
 	})})
 }
@@ -130,7 +130,7 @@ func (s *Server) Click(ctx context.Context, in emulator.Chat, from emulator.User
 	if in.Thread != "" {
 		container["thread_ts"] = in.Thread
 	}
-	press := s.offer(c.app, &event{kind: "interactive", payload: encode(object{
+	press := s.offer(c.app, &event{kind: "interactive", payload: emulator.Encode(object{
 		"type": "block_actions", "team": object{"id": teamID}, "user": object{"id": from.ID, "username": from.Name, "team_id": teamID},
 		"channel": object{"id": c.id, "name": cmp.Or(c.name, "directmessage")}, "container": container, "trigger_id": rand.Text(),
 		"actions": []object{{
@@ -156,7 +156,7 @@ func (s *Server) Click(ctx context.Context, in emulator.Chat, from emulator.User
 func (s *Server) Slash(ctx context.Context, in emulator.Chat, from emulator.User, text string) (string, error) {
 	s.mu.Lock()
 	c := s.channels[in.ID]
-	command := s.offer(c.app, &event{kind: "slash_commands", payload: encode(object{
+	command := s.offer(c.app, &event{kind: "slash_commands", payload: emulator.Encode(object{
 		"command": "/parley", "text": escapes.Replace(text), "team_id": teamID, "channel_id": c.id, "channel_name": cmp.Or(c.name, "directmessage"),
 		"user_id": from.ID, "user_name": from.Name, "is_enterprise_install": "false", "trigger_id": rand.Text(),
 	})})

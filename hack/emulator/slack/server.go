@@ -6,7 +6,6 @@ package slack
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -44,6 +43,7 @@ type Server struct {
 	users    map[string]emulator.User
 	apps     map[string]*app
 	channels map[string]*channel
+	files    map[string]*file
 	// groups holds the members of each user group.
 	groups map[string][]string
 }
@@ -54,7 +54,7 @@ var _ emulator.Socketed = (*Server)(nil)
 func New() *Server {
 	return &Server{
 		World: emulator.NewWorld(), users: map[string]emulator.User{}, apps: map[string]*app{},
-		channels: map[string]*channel{}, groups: map[string][]string{},
+		channels: map[string]*channel{}, files: map[string]*file{}, groups: map[string][]string{},
 	}
 }
 
@@ -93,15 +93,20 @@ var methods = map[string]method{
 	"conversations.history": {emulator.CallOther, tier3, "channels:history", (*Server).history},
 	"conversations.replies": {emulator.CallOther, tier3, "channels:history", (*Server).replies},
 	"conversations.info":    {emulator.CallOther, tier3, "channels:read", (*Server).channelInfo},
+	"files.info":            {emulator.CallOther, tier4, "files:read", (*Server).fileInfo},
 	"users.conversations":   {emulator.CallOther, tier3, "channels:read", (*Server).channelsOfBot},
 	"users.info":            {emulator.CallOther, tier4, "users:read", (*Server).userInfo},
 	"usergroups.list":       {emulator.CallOther, tier2, "usergroups:read", (*Server).userGroups},
 }
 
-// ServeHTTP serves each method under its name, at the root or below /api, and the sockets.
+// ServeHTTP serves each method under its name, at the root or below /api, the sockets and the files.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == socketPath {
 		s.serveSocket(w, r)
+		return
+	}
+	if path, isFile := strings.CutPrefix(r.URL.Path, filesPath); isFile {
+		s.download(w, r, path)
 		return
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
@@ -150,7 +155,7 @@ func (s *Server) serve(header http.Header, token string, req *request) (body []b
 		req.call.Refusal, req.call.Throttled = refused.code, refused.wait > 0
 	}
 	s.Record(req.call)
-	return encode(response), refused, lost
+	return emulator.Encode(response), refused, lost
 }
 
 func (s *Server) authenticate(header http.Header, token, scope string, req *request) *refusal {
@@ -227,14 +232,6 @@ func (r *refusal) response() object {
 		response["response_metadata"] = object{"messages": []string{"[ERROR] " + r.detail}}
 	}
 	return response
-}
-
-func encode(value any) []byte {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
 }
 
 // newID returns an id of the kind that its first letter names.

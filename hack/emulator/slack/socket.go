@@ -41,7 +41,7 @@ type socket struct {
 
 func (s *socket) send(frame object) {
 	if !s.stalled {
-		s.Write(websocket.TextMessage, encode(frame))
+		s.Write(websocket.TextMessage, emulator.Encode(frame))
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 
 // granted are the scopes of a new app's two tokens.
 var granted = []string{
-	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "connections:write", "groups:history",
-	"groups:read", "im:history", "im:read", "mpim:history", "mpim:read", "usergroups:read", "users:read",
+	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "connections:write", "files:read",
+	"groups:history", "groups:read", "im:history", "im:read", "mpim:history", "mpim:read", "usergroups:read", "users:read",
 }
 
 // app is a bot with its tokens and its events.

@@ -2,7 +2,6 @@ package telegram
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,6 +25,7 @@ type account struct {
 	webhook  bool
 	commands []models.BotCommand
 	chats    map[string]*chat
+	files    map[string]*file
 
 	queue      []update
 	nextUpdate int64
@@ -73,6 +73,7 @@ func (s *Server) AddBot(name string) emulator.Bot {
 		user:       s.users[user.ID],
 		token:      user.ID + ":" + rand.Text(),
 		chats:      map[string]*chat{},
+		files:      map[string]*file{},
 		nextUpdate: firstUpdateID,
 		clicks:     map[string]*click{},
 	}
@@ -141,11 +142,3 @@ func neutral(user models.User) emulator.User {
 }
 
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }
-
-func encode(value any) json.RawMessage {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
-}

@@ -51,7 +51,13 @@ func (s *Server) Thread(group emulator.Chat, title string) emulator.Chat {
 
 // Say implements emulator.Actor.
 func (s *Server) Say(in emulator.Chat, from emulator.User, post emulator.Post) (id string) {
-	s.update(func() { id = s.post(in, s.compose(in, s.users[from.ID]), post) })
+	s.update(func() {
+		if len(post.Files) > 1 {
+			id = s.postAlbum(in, s.users[from.ID], post)
+		} else {
+			id = s.post(in, s.compose(in, s.users[from.ID]), post)
+		}
+	})
 	return id
 }
 
@@ -89,8 +95,8 @@ func (s *Server) post(in emulator.Chat, msg *models.Message, post emulator.Post)
 	if post.Mention {
 		text = strings.TrimSpace("@" + bot.user.Username + " " + text)
 	}
-	if post.Photo {
-		msg.Photo = []models.PhotoSize{{FileID: "photo", FileUniqueID: "photo", Width: 90, Height: 90}}
+	if len(post.Files) > 0 {
+		s.attach(bot, msg, post.Files[0])
 		msg.Caption, msg.CaptionEntities = text, detect(text)
 	} else {
 		msg.Text, msg.Entities = text, detect(text)
@@ -110,7 +116,7 @@ func (s *Server) post(in emulator.Chat, msg *models.Message, post emulator.Post)
 	s.Append(in, emulator.Message{
 		Content: emulator.Content{Text: text}, ID: id, From: neutral(*msg.From), ReplyTo: post.ReplyTo, SentAt: sentAt,
 	})
-	s.offer(in, update{kind: "message", payload: encode(msg)})
+	s.offer(in, update{kind: "message", payload: emulator.Encode(msg)})
 	return id
 }
 
@@ -120,7 +126,7 @@ func (s *Server) Edit(in emulator.Chat, id, text string) {
 		s.Replace(in, id, emulator.Content{Text: text}, nil)
 		msg := s.recall(in, id)
 		msg.Entities, msg.EditDate = detect(text), int(s.Now().Unix())
-		s.bots[in.Bot].enqueue(update{kind: "edited_message", payload: encode(msg)})
+		s.bots[in.Bot].enqueue(update{kind: "edited_message", payload: emulator.Encode(msg)})
 	})
 }
 
@@ -138,7 +144,7 @@ func (s *Server) Click(
 			query.Message.InaccessibleMessage = &models.InaccessibleMessage{Chat: chat.Chat, MessageID: number}
 		}
 		bot.clicks[query.ID] = pressed
-		s.offer(in, update{kind: "callback_query", payload: encode(query)})
+		s.offer(in, update{kind: "callback_query", payload: emulator.Encode(query)})
 	})
 	select {
 	case notice := <-pressed.notice:

@@ -29,8 +29,8 @@ func (s *Server) Migrate(group emulator.Chat) (supergroup emulator.Chat) {
 		farewell, greeting := s.compose(group, anonymousAdmin), s.compose(supergroup, anonymousAdmin)
 		old.migratedTo = greeting.Chat.ID
 		farewell.MigrateToChatID, greeting.MigrateFromChatID = old.migratedTo, old.ID
-		s.offer(group, update{kind: "message", payload: encode(farewell)})
-		s.offer(supergroup, update{kind: "message", payload: encode(greeting)})
+		s.offer(group, update{kind: "message", payload: emulator.Encode(farewell)})
+		s.offer(supergroup, update{kind: "message", payload: emulator.Encode(greeting)})
 	})
 	return supergroup
 }

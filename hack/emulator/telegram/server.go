@@ -63,11 +63,16 @@ var methods = map[string]method{
 	"sendmessagedraft":    {emulator.CallStream, (*Server).sendMessageDraft},
 	"sendchataction":      {emulator.CallTyping, (*Server).sendChatAction},
 	"answercallbackquery": {emulator.CallAnswer, (*Server).answerCallbackQuery},
+	"getfile":             {emulator.CallOther, (*Server).getFile},
 	"setmycommands":       {emulator.CallOther, (*Server).setMyCommands},
 }
 
-// ServeHTTP serves /bot<token>/<method>, with parameters in the query or a form.
+// ServeHTTP serves /bot<token>/<method>, with parameters in the query or a form, and /file/bot<token>/<file_path>.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if path, isFile := strings.CutPrefix(r.URL.Path, "/file/bot"); isFile {
+		s.download(w, r, path)
+		return
+	}
 	token, name, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/bot"), "/")
 	r.Body = http.MaxBytesReader(w, r.Body, maxRequestBytes)
 	req := &request{ctx: r.Context()}
