@@ -111,7 +111,8 @@ func (l *listener) connect(ctx context.Context) (time.Duration, error) {
 func (l *listener) awaitIdentify(ctx context.Context, limit discord.SessionStartLimit) error {
 	wait := min(identifyPace, l.identified.Add(identifyPace).Sub(l.now()))
 	if limit.Remaining < fewIdentifies {
-		wait = max(wait, time.Duration(limit.ResetAfter)*time.Millisecond/time.Duration(max(1, limit.Remaining-spareIdentifies)))
+		// ResetAfter may be rounded down, and a login just before the reset would cost the token.
+		wait = max(wait, time.Duration(limit.ResetAfter+1)*time.Millisecond/time.Duration(max(1, limit.Remaining-spareIdentifies)))
 		l.sink.Health(l.http.Fail(chat.Unavailable, fmt.Sprintf(
 			"the bot has %d of its %d daily logins to Discord left, so the next one waits %s", limit.Remaining, limit.Total, wait.Round(time.Second))))
 	}
