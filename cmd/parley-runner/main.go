@@ -19,6 +19,7 @@ import (
 
 	"github.com/parley-operator/parley/bridge/broker"
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/acp"
 	"github.com/parley-operator/parley/bridge/engine/claude"
 	"github.com/parley-operator/parley/bridge/engine/codex"
 	"github.com/parley-operator/parley/bridge/engine/opencode"
@@ -76,7 +77,7 @@ func serveRunner(log logr.Logger) error {
 	return runner.Serve(ctx, runner.Config{
 		Socket:   os.Getenv(wire.EnvSocket),
 		Volume:   workspace.Volume(volume),
-		Engines:  engine.Registry{"claude": claude.New, "codex": codex.New, "opencode": opencode.New, "pi": pi.New, "sse": sse.New},
+		Engines:  engine.Registry{"claude": claude.New, "codex": codex.New, "opencode": opencode.New, "pi": pi.New, "acp": acp.New, "sse": sse.New},
 		Env:      os.Environ(),
 		Shutdown: signalled.Done(),
 		Log:      log,
