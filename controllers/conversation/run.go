@@ -71,7 +71,8 @@ func (p *pass) superviseRun(ctx context.Context) error {
 		return nil
 	}
 	runner, link := p.runner(running.Status.Run.Pod)
-	outcome, cause := v1alpha1.OutcomeFailed, ""
+	outcome := v1alpha1.OutcomeFailed
+	var cause string
 	switch silent := p.lasted(&p.clocks.silentSince, link == nil, leaseDuration); {
 	case link != nil && link.Heard().Declined == string(running.UID) && running.Status.Stop != nil:
 		return p.conclude(ctx, running, v1alpha1.OutcomeStopped, stoppedUnstarted(running.Status.Stop.By))

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -146,26 +147,27 @@ func (c *courier) sendParts(ctx context.Context, end *ending) ([]string, error) 
 		sent, kind = nil, "conclusion"
 	}
 	parts, err := c.out.split(ctx, doc)
+	if err != nil {
+		return sent, err
+	}
 	state := &attempts{uncertain: receipts.Uncertain}
 	if receipts.NotBefore != nil {
 		state.notBefore = receipts.NotBefore.Time
 	}
 	state.changed = func() { c.recordReceipts(ctx, sent, state) }
 
-	var unconfirmed error
+	var incomplete error
 	for i := len(sent); i < len(parts); i++ {
-		msg := c.outgoing(kind, strconv.Itoa(i))
-		msg.Content, msg.Replaces = parts[i], end.replaces
-		if i > 0 {
-			msg.Silent, msg.ReplyTo, msg.Replaces = true, "", chat.Replaceable{}
-		}
-		if i == len(parts)-1 {
-			msg.Footer = end.footer
-		}
+		msg := end.dress(c.outgoing(kind, strconv.Itoa(i)), parts, i)
 		id, err := c.out.send(ctx, msg, state)
-		if state.uncertain >= maxUncertain {
-			unconfirmed = err
-		} else if err != nil {
+		incomplete = cmp.Or(incomplete, err)
+		if err != nil && hopeless(err) {
+			// The platform may object to this part's content alone. Then the chat is told, and gets the rest.
+			msg.Content, msg.Footer = reply.Plain("The platform refused a part of this answer: "+reply.Cause(err.Error())), 0
+			msg.Key = c.outgoing("refused", strconv.Itoa(i)).Key
+			id, err = c.out.send(ctx, msg, state)
+		}
+		if err != nil && state.uncertain < maxUncertain {
 			return sent, err
 		}
 		sent, state.uncertain = append(sent[:i:i], id), 0
@@ -173,10 +175,21 @@ func (c *courier) sendParts(ctx context.Context, end *ending) ([]string, error) 
 			c.recordReceipts(ctx, sent, state)
 		}
 	}
-	if unconfirmed != nil {
-		return sent, unconfirmed
+	return sent, incomplete
+}
+
+// dress gives a message one part of the ending. Only the first notifies, and only the last has the footer.
+func (e *ending) dress(msg chat.Outgoing, parts []markdown.Document, i int) chat.Outgoing {
+	msg.Content = parts[i]
+	if i == 0 {
+		msg.Replaces = e.replaces
+	} else {
+		msg.Silent, msg.ReplyTo = true, ""
 	}
-	return sent, err
+	if i == len(parts)-1 {
+		msg.Footer = e.footer
+	}
+	return msg
 }
 
 func (c *courier) recordReceipts(ctx context.Context, sent []string, state *attempts) {

@@ -11,6 +11,9 @@ import (
 	"github.com/parley-operator/parley/controllers/bots"
 )
 
+// maxStreamFailures is how often streaming may fail in one turn before edits take over.
+const maxStreamFailures = 5
+
 // previewing is how an answer is shown while it is being written.
 type previewing uint8
 
@@ -96,6 +99,7 @@ func (c *courier) showStream(ctx context.Context) {
 	priority := pace.Needed
 	var shown frame
 	var fades time.Time
+	var failures int
 	for {
 		if !fades.IsZero() && time.Now().After(fades) {
 			shown, fades = frame{}, time.Time{}
@@ -121,11 +125,11 @@ func (c *courier) showStream(ctx context.Context) {
 			_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { status.Receipts.Stream = result.Handle }) // Only a successor needs it.
 		}
 		switch {
-		case err != nil && hopeless(err):
+		case err != nil && (hopeless(err) || failures == maxStreamFailures):
 			c.update(func(v *view) { v.previewing = edited })
 			return
 		case err != nil:
-			shown, result.Pace = frame{}, retry.NextBackOff()
+			shown, result.Pace, failures = frame{}, retry.NextBackOff(), failures+1
 		case result.Lasts > 0:
 			fades = time.Now().Add(result.Lasts * 4 / 5)
 		}

@@ -33,6 +33,7 @@ type progress struct {
 	// sends tells a new message from the deleted one that it replaces.
 	sends  int
 	failed bool
+	plain  bool
 	// place is the Turn's place in its queue, from 1, or zero if it does not wait behind another.
 	place int
 }
@@ -139,7 +140,9 @@ func (p *progress) show(ctx context.Context) {
 		case p.id != "" && chat.Classify(err).Failure == chat.Gone:
 			p.id, shown = "", nil
 			p.update(func(v *view) { v.showing.Live = "" })
-		case chat.Classify(err).Failure == chat.Refused, p.id == "" && chat.Classify(err).Failure == chat.Uncertain:
+		case chat.Classify(err).Failure == chat.BadFormat && !p.plain:
+			p.plain = true
+		case hopeless(err), p.id == "" && chat.Classify(err).Failure == chat.Uncertain:
 			// Another attempt after a lost response could leave a trail of live messages.
 			return
 		default:
@@ -182,7 +185,7 @@ func (p *progress) publish(ctx context.Context, priority pace.Priority) (publish
 		msg := p.outgoing("progress", strconv.Itoa(p.sends))
 		msg.Content, msg.Buttons = compose(bot, published), reply.Buttons(string(p.uid), published.queued)
 		msg.Footer = min(len(msg.Content), 1+len(published.detail))
-		msg.Live, msg.Silent, msg.Retry = true, true, msg.Retry || p.failed
+		msg.Live, msg.Silent, msg.Retry, msg.Plain = true, true, msg.Retry || p.failed, p.plain
 		if kind == chat.CallEdit {
 			return bot.Edit(ctx, p.out.to, p.id, msg)
 		}

@@ -9,7 +9,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/parley-operator/parley/api/v1alpha1"
@@ -26,13 +25,16 @@ type Watchdog struct {
 
 // Start implements manager.Runnable.
 func (w Watchdog) Start(ctx context.Context) error {
-	err := wait.PollUntilContextCancel(ctx, stuckAfter/3, false, func(ctx context.Context) (bool, error) {
-		return false, w.check(ctx)
-	})
-	if ctx.Err() != nil {
-		return nil
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(stuckAfter / 3):
+		}
+		if err := w.check(ctx); err != nil {
+			return err
+		}
 	}
-	return err
 }
 
 func (w Watchdog) check(ctx context.Context) error {

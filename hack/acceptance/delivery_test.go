@@ -137,6 +137,15 @@ func TestAnswerSurvivesThePlatformsFaults(t *testing.T) {
 	}
 }
 
+func TestRefusedPartIsNamedInTheChat(t *testing.T) {
+	s := start(t, scene.Options{})
+	s.Platform.Inject(emulator.Fault{Call: emulator.CallSend, Failure: emulator.RejectFormat, Times: 2})
+
+	s.Direct.Ask("/help", "refused a part of this answer")
+
+	assert.NotEmpty(t, s.Settle(1)[0].Status.Result.Undelivered)
+}
+
 func TestDeletedPreviewIsPostedAnew(t *testing.T) {
 	gate := newGate()
 	s := start(t, scene.Options{Script: gate.script})
