@@ -2,7 +2,6 @@
 package command
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -31,7 +30,7 @@ const (
 )
 
 // Menu lists the commands in the order in which they are offered.
-var Menu = []chat.Command{
+var Menu = chat.Commands{
 	{Name: New, Description: "Start a new session; the files stay"},
 	{Name: Stop, Description: "Stop the running turn"},
 	{Name: Status, Description: "Show what is running, and the settings"},
@@ -51,14 +50,10 @@ var Settings = []string{Agent, Provider, Model, Mode, Reasoning}
 // one, such as a path, has no name.
 func Parse(text string) (name, rest string) {
 	word, rest := firstWord(text)
-	if !strings.HasPrefix(word, "/") && !strings.HasPrefix(word, "!") {
+	if !Menu.Match(word) {
 		return "", ""
 	}
-	name = word[1:]
-	if !slices.ContainsFunc(Menu, func(c chat.Command) bool { return c.Name == name }) {
-		return "", ""
-	}
-	return name, rest
+	return word[1:], rest
 }
 
 // firstWord folds the first word's case and width, since input methods change both unasked.
