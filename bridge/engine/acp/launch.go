@@ -14,8 +14,6 @@ import (
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-const madeUpKey = "replaced-by-the-broker"
-
 func start(config engine.Config) (*process.Process, error) {
 	command := config.Declared.GetCommand()
 	if len(command) == 0 {
@@ -24,8 +22,7 @@ func start(config engine.Config) (*process.Process, error) {
 	if err := os.MkdirAll(config.Home, 0o700); err != nil {
 		return nil, fmt.Errorf("preparing the home directory: %w", err)
 	}
-	// The session is given the workspace. Started there, "npx" or "python -m" would run the repository's code unasked.
-	return process.Start(process.Spec{Name: command[0], Args: command[1:], Dir: "/", Env: environment(config)})
+	return process.Start(process.Spec{Name: command[0], Args: command[1:], Dir: process.NeutralDir, Env: environment(config)})
 }
 
 func environment(config engine.Config) []string {
@@ -33,9 +30,9 @@ func environment(config engine.Config) []string {
 	env := append(process.Direct(config.Env, broker), "HOME="+config.Home)
 	switch config.Provider.GetType() {
 	case "anthropic":
-		env = append(env, "ANTHROPIC_BASE_URL="+broker, "ANTHROPIC_API_KEY="+madeUpKey)
+		env = append(env, "ANTHROPIC_BASE_URL="+broker, "ANTHROPIC_API_KEY="+process.MadeUpKey)
 	case "openai":
-		env = append(env, "OPENAI_BASE_URL="+broker+"/v1", "OPENAI_API_KEY="+madeUpKey)
+		env = append(env, "OPENAI_BASE_URL="+broker+"/v1", "OPENAI_API_KEY="+process.MadeUpKey)
 	}
 	if config.Model != "" {
 		env = append(env, "AGENT_MODEL="+config.Model)
@@ -48,6 +45,7 @@ func mcpServers(declared []*wire.McpServer, can sdk.McpCapabilities) ([]sdk.McpS
 	for _, server := range declared {
 		switch command := server.GetCommand(); {
 		case len(command) > 0:
+			command = process.InNeutralDir(command)
 			stdio := &sdk.McpServerStdio{Name: server.GetName(), Command: command[0], Args: command[1:]}
 			for _, variable := range server.GetEnv() {
 				name, value, _ := strings.Cut(variable, "=")

@@ -4,9 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
+
+	"github.com/parley-operator/parley/bridge/engine/safefile"
 )
+
+const maxMemoBytes = 64 << 10
 
 // memo is what has to be remembered of a session, and the agent does not say when it resumes one. Losing it costs a
 // repeat of the instructions, and one turn's cost is then too high.
@@ -33,8 +36,7 @@ func memoPath(home, session string) string {
 // readMemo returns an empty one for a new session.
 func readMemo(path string) memo {
 	var read memo
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-		content, _ := os.ReadFile(path)
+	if content, err := safefile.Read(path, maxMemoBytes); err == nil {
 		_ = json.Unmarshal(content, &read)
 	}
 	return read
@@ -45,14 +47,7 @@ func (m memo) write(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	// The agent may have put a link or a FIFO there.
-	if err := os.RemoveAll(path); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o600)
+	return safefile.Replace(path, content)
 }
 
 // spend returns what a turn cost, given the session's total. Some agents count anew in each process.

@@ -3,19 +3,12 @@ package claude
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/claudetool"
 	"github.com/parley-operator/parley/bridge/engine/consent"
-	"github.com/parley-operator/parley/bridge/wire"
-)
-
-// The tools that are the model's way of speaking to a person.
-const (
-	askTool  = "AskUserQuestion"
-	planTool = "ExitPlanMode"
 )
 
 // call is a tool that the CLI asks about.
@@ -43,14 +36,14 @@ func newAsker(host engine.Host, config engine.Config) asker {
 func (a asker) decide(ctx context.Context, call call) permission {
 	path, _ := call.input.Text("file_path")
 	switch {
-	case call.tool == askTool:
+	case call.tool == claudetool.Ask:
 		return a.ask(ctx, call.input)
-	case call.tool == planTool:
+	case call.tool == claudetool.Plan:
 		return a.propose(ctx, call)
 	case (call.tool == "Write" || call.tool == "Edit") && a.home.holdsPlan(path):
 		return allow
 	}
-	if decision := a.host.Approve(ctx, approval(a.workspace, call.tool, call.input)); !decision.Allow {
+	if decision := a.host.Approve(ctx, claudetool.Approval(a.workspace, call.tool, call.input)); !decision.Allow {
 		return deny(consent.Refusal(decision))
 	}
 	if call.tool == "Bash" {
@@ -74,41 +67,8 @@ func (a asker) propose(ctx context.Context, call call) permission {
 	return allow
 }
 
-// question is one of the questions in a call of askTool, which the CLI has checked.
-type question struct {
-	Text     string `json:"question"`
-	Multiple bool   `json:"multiSelect"`
-	Options  []struct {
-		Label       string `json:"label"`
-		Description string `json:"description"`
-		// Preview is Markdown.
-		Preview string `json:"preview"`
-	} `json:"options"`
-}
-
-func (q question) forHost() *wire.Question {
-	asked := &wire.Question{Text: q.Text, Multiple: q.Multiple}
-	for _, option := range q.Options {
-		asked.Options = append(asked.Options, &wire.Option{Label: option.Label, Description: option.Description})
-		if option.Preview != "" {
-			asked.Text += fmt.Sprintf("\n\n%s:\n\n%s", option.Label, option.Preview)
-		}
-	}
-	return asked
-}
-
-// ask puts the questions one by one, until one is left unanswered.
 func (a asker) ask(ctx context.Context, input consent.Input) permission {
-	var questions []question
-	_ = json.Unmarshal(input["questions"], &questions) // Without questions there is no answer.
-	answers := map[string]string{}
-	for _, question := range questions {
-		answer := a.host.Ask(ctx, question.forHost()).String()
-		if answer == "" {
-			break
-		}
-		answers[question.Text] = answer
-	}
+	answers := maps.Collect(claudetool.Answers(ctx, a.host, input))
 	if len(answers) == 0 {
 		return deny("Nobody answered the question.")
 	}

@@ -63,8 +63,7 @@ func (e *Engine) Run(ctx context.Context, prompt engine.Prompt, host engine.Host
 	defer e.watch()
 	run := newRun(host, e.config, &e.session, &e.queue)
 	err := e.attempt(ctx, prompt, run)
-	if errors.Is(err, errNotTaken) {
-		// The process had died unnoticed, or just then. It did nothing, so nothing runs twice.
+	if errors.Is(err, process.ErrNotTaken) {
 		err = e.attempt(ctx, prompt, run)
 	}
 	completed := run.complete(ctx, err)

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/parley-operator/parley/bridge/engine/consent"
+	"github.com/parley-operator/parley/bridge/engine/process"
+	"github.com/parley-operator/parley/bridge/engine/safefile"
 )
 
 // home is the agent's home directory. The agent can write there, so the CLI takes nothing from it but its
@@ -64,11 +66,9 @@ func (h home) resetShell(env []string) error {
 		return err
 	}
 	setup := []string{"export HOME=" + quote(string(h))}
-	for _, variable := range env {
-		// /etc/profile replaces it.
-		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-			setup = append(setup, "export PATH="+quote(path))
-		}
+	// /etc/profile replaces it.
+	if path, set := process.Variables(env)["PATH"]; set {
+		setup = append(setup, "export PATH="+quote(path))
 	}
 	errs := []error{
 		ensureFile(h.commandSetup(), strings.Join(setup, "\n")),
@@ -101,10 +101,8 @@ func ensureDir(path string) error {
 
 // ensureFile leaves a file alone if it is right, as another command may be reading it.
 func ensureFile(path, content string) error {
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(content)) {
-		if found, err := os.ReadFile(path); err == nil && string(found) == content {
-			return nil
-		}
+	if found, err := safefile.Read(path, len(content)); err == nil && string(found) == content {
+		return nil
 	}
 	return errors.Join(os.RemoveAll(path), os.WriteFile(path, []byte(content), 0o600))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/process"
 	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
 )
@@ -81,7 +82,7 @@ type permission struct {
 	Input    *answered `json:"updatedInput,omitzero"`
 }
 
-// answered is the input of askTool, with the answers by question.
+// answered is the input of claudetool.Ask, with the answers by question.
 type answered struct {
 	Questions json.RawMessage   `json:"questions"`
 	Answers   map[string]string `json:"answers"`
@@ -119,12 +120,8 @@ func mcpServers(declared []*wire.McpServer) map[string]mcpServer {
 			servers[server.GetName()] = mcpServer{Type: "http", URL: server.GetUrl()}
 			continue
 		}
-		env := map[string]string{}
-		for _, variable := range server.GetEnv() {
-			name, value, _ := strings.Cut(variable, "=")
-			env[name] = value
-		}
-		servers[server.GetName()] = mcpServer{Type: "stdio", Command: command[0], Args: command[1:], Env: env}
+		command = process.InNeutralDir(command)
+		servers[server.GetName()] = mcpServer{Type: "stdio", Command: command[0], Args: command[1:], Env: process.Variables(server.GetEnv())}
 	}
 	return servers
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/claudetool"
 	"github.com/parley-operator/parley/bridge/engine/process"
 )
 
@@ -13,12 +14,14 @@ import (
 const tools = "Agent,AskUserQuestion,Bash,Edit,Glob,Grep,NotebookEdit,Read,TaskStop,TodoWrite,WebFetch,WebSearch,Write"
 
 // settings make every tool that acts ask, even where the CLI thinks it harmless. Reading asks only outside
-// the workspace. An isolated subagent would make a worktree or run in the cloud, unasked.
+// the workspace. An isolated subagent would make a worktree or run in the cloud, unasked. The preflight
+// would name each fetched host to Anthropic, past the broker, and fail the fetch where that cannot be done.
 const settings = `{
 	"permissions": {
 		"ask": ["Bash", "Edit", "NotebookEdit", "WebFetch", "WebSearch", "Write", "mcp__*"],
 		"deny": ["Agent(isolation:*)"]
 	},
+	"skipWebFetchPreflight": true,
 	"crossSessionInbound": "refuse",
 	"cleanupPeriodDays": 36500
 }`
@@ -38,7 +41,7 @@ func launch(config engine.Config, session session, instructions string) (*proces
 func arguments(config engine.Config, session session) []string {
 	mode, offered := "default", tools
 	if config.Planning {
-		mode, offered = "plan", tools+","+planTool
+		mode, offered = "plan", tools+","+claudetool.Plan
 	}
 	args := []string{
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--include-partial-messages",
@@ -63,7 +66,7 @@ func arguments(config engine.Config, session session) []string {
 }
 
 func environment(config engine.Config, home home) []string {
-	key, token := "replaced-by-the-broker", ""
+	key, token := process.MadeUpKey, ""
 	if config.Provider.GetSubscription() {
 		// Only with a token does the CLI name the beta that the API wants with one.
 		key, token = token, key

@@ -43,14 +43,15 @@ func TestASubscriptionMakesRequestsForAToken(t *testing.T) {
 func TestABrokenMCPServerIsNamedAndTheTurnGoesOn(t *testing.T) {
 	t.Parallel()
 	rig := enginetest.NewRig(t, subject, model.Demo)
+	path := filepath.Join(rig.Config.Dir, "given")
 	rig.Config.MCPServers = []*wire.McpServer{
-		{Name: "broken", Command: []string{"sh", "-c", `printf %s "$0 $GIVEN" > given`, "${HOME}"}, Env: []string{"GIVEN=a=${HOME}"}},
+		{Name: "broken", Command: []string{"sh", "-c", `printf %s "$0 $GIVEN" > "$1"`, "${HOME}", path}, Env: []string{"GIVEN=a=${HOME}"}},
 	}
 
 	turn := rig.Ask(rig.Open(), "hi", enginetest.Deny)
 
 	assert.Contains(t, enginetest.Only(turn.Host, (*wire.Event).GetNotice)[0].GetText(), "broken")
-	given, err := os.ReadFile(filepath.Join(rig.Config.Dir, "given"))
+	given, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, "${HOME} a=${HOME}", string(given))
 }

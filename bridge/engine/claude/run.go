@@ -2,20 +2,18 @@ package claude
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/process"
 	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
 // interruptGrace is how long the CLI gets to end an interrupted turn before it is killed.
 const interruptGrace = 2 * time.Second
-
-var errNotTaken = errors.New("the prompt was not taken")
 
 // run connects the CLI to a host, for as many of the CLI's turns as it takes until it is idle.
 type run struct {
@@ -68,7 +66,7 @@ func (r *run) died(ctx context.Context, cli *cli) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case r.started == nil:
-		return fmt.Errorf("%w: %w", errNotTaken, cli.Err())
+		return fmt.Errorf("%w: %w", process.ErrNotTaken, cli.Err())
 	}
 	return cli.Err()
 }

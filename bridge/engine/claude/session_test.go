@@ -20,18 +20,6 @@ func transcript(t *testing.T, rig *enginetest.Rig, turn *enginetest.Turn) string
 	return paths[0]
 }
 
-func TestTheLastTurnIsOnDiskWhenRunReturns(t *testing.T) {
-	t.Parallel()
-	rig := enginetest.NewRig(t, subject, enginetest.Script("hi", model.Say{Text: "Last words."}))
-
-	turn := rig.Ask(rig.Open(), "hi", enginetest.Deny)
-
-	stored, err := os.ReadFile(transcript(t, rig, turn))
-	require.NoError(t, err)
-	assert.Contains(t, string(stored), "Last words.")
-	assert.Positive(t, turn.Completed.GetUsage().GetCostMicroUsd())
-}
-
 func TestAnUnusedSessionWithAStubIsBegunAgain(t *testing.T) {
 	t.Parallel()
 	rig := enginetest.NewRig(t, subject, enginetest.Script("fail", model.Fail{Status: 403, Message: "not in this region"}))
@@ -47,31 +35,28 @@ func TestAnUnusedSessionWithAStubIsBegunAgain(t *testing.T) {
 	assert.False(t, turn.Start.GetSessionLost())
 }
 
-func TestASessionThatIsNoIDCountsAsLost(t *testing.T) {
+func TestASessionThatIsNoIDIsLostAndItsSuccessorIsOnDiskWhenRunReturns(t *testing.T) {
 	t.Parallel()
-	rig := enginetest.NewRig(t, subject, model.Demo)
+	rig := enginetest.NewRig(t, subject, enginetest.Script("hi", model.Say{Text: "Last words."}))
 	rig.Config.Session = "../--continue"
 
-	assert.True(t, rig.Ask(rig.Open(), "hi", enginetest.Deny).Start.GetSessionLost())
+	turn := rig.Ask(rig.Open(), "hi", enginetest.Deny)
+
+	assert.True(t, turn.Start.GetSessionLost())
+	stored, err := os.ReadFile(transcript(t, rig, turn))
+	require.NoError(t, err)
+	assert.Contains(t, string(stored), "Last words.")
 }
 
-func TestABlankPromptIsRefused(t *testing.T) {
-	t.Parallel()
-	rig := enginetest.NewRig(t, subject, model.Demo)
-
-	turn := rig.Begin(rig.Open(), " \n", enginetest.Deny).Wait(wire.Completed_OUTCOME_FAILED)
-
-	assert.Equal(t, "the prompt is empty", turn.Completed.GetError())
-}
-
-func TestALinkedConfigDirectoryIsNotEmptied(t *testing.T) {
+func TestABlankPromptIsRefusedAndALinkedConfigDirectoryIsNotEmptied(t *testing.T) {
 	t.Parallel()
 	rig := enginetest.NewRig(t, subject, model.Demo)
 	enginetest.WriteFile(t, rig.Config.Dir+"/work", "precious")
 	require.NoError(t, os.Symlink(rig.Config.Dir, rig.Config.Home+"/.claude"))
 
-	require.NoError(t, rig.Open().Prepare(t.Context()))
+	turn := rig.Begin(rig.Open(), " \n", enginetest.Deny).Wait(wire.Completed_OUTCOME_FAILED)
 
+	assert.Equal(t, "the prompt is empty", turn.Completed.GetError())
 	assert.FileExists(t, rig.Config.Dir+"/work")
 }
 

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"net/http"
@@ -10,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/parley-operator/parley/bridge/engine/claudetool"
 	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
 )
@@ -24,7 +24,7 @@ type translator struct {
 	// detached are the calls of subagents that go on after the call has returned.
 	detached map[string]bool
 	thoughts int
-	// draft is the plan that came with the latest call of planTool, or else what the model said before it.
+	// draft is the plan that came with the latest call of claudetool.Plan, or else what the model said before it.
 	draft string
 	// lastSaid is the latest passage since that call.
 	lastSaid string
@@ -101,17 +101,17 @@ func (t *translator) said(l line) {
 
 func (t *translator) called(call block, parent string) {
 	switch call.Name {
-	case askTool:
-	case planTool:
+	case claudetool.Plan:
 		plan, _ := call.Input.Text("plan")
 		t.draft, t.lastSaid = cmp.Or(plan, t.lastSaid), ""
-	case "TodoWrite":
+	case claudetool.Todo:
 		if parent == "" {
-			t.lists[call.ID] = readTodos(call.Input["todos"])
+			t.lists[call.ID] = turn.Todos(call.Input["todos"])
 		}
 	default:
-		kind, title := describeAction(call, t.dir)
-		t.Begin(call.ID, kind, title)
+		if kind, title, shown := claudetool.Describe(call.Name, call.Input, t.dir); shown {
+			t.Begin(call.ID, kind, title)
+		}
 	}
 }
 
@@ -190,22 +190,4 @@ func (t *translator) finish(whole bool) *wire.Completed {
 		return &wire.Completed{Outcome: wire.Completed_OUTCOME_ANSWERED, Answer: t.Answer.Committed(), Usage: t.usage}
 	}
 	return &wire.Completed{Outcome: wire.Completed_OUTCOME_FAILED, Answer: t.Answer.WithDraft(), Error: t.failure, Usage: t.usage}
-}
-
-var todoStates = map[string]wire.Todo_State{
-	"in_progress": wire.Todo_STATE_ACTIVE,
-	"completed":   wire.Todo_STATE_DONE,
-}
-
-func readTodos(raw json.RawMessage) *wire.Todos {
-	var items []struct {
-		Content string `json:"content"`
-		Status  string `json:"status"`
-	}
-	_ = json.Unmarshal(raw, &items) // The CLI refuses a malformed list, and it is then not shown.
-	todos := &wire.Todos{}
-	for _, item := range items {
-		todos.Items = append(todos.Items, &wire.Todo{Text: item.Content, State: todoStates[item.Status]})
-	}
-	return todos
 }

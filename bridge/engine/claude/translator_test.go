@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/parley-operator/parley/bridge/engine/claudetool"
 	"github.com/parley-operator/parley/bridge/engine/enginetest"
 	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
@@ -176,7 +177,7 @@ func TestTranslatesRecordedTurns(t *testing.T) {
 
 func TestAToolWithoutASubjectIsTitledByItsName(t *testing.T) {
 	for name, want := range map[string]string{"Unheard": "Unheard", "mcp__notes__jot": "notes: jot"} {
-		_, title := describeAction(block{Name: name}, recordedDir)
+		_, title, _ := claudetool.Describe(name, nil, recordedDir)
 		assert.Equal(t, want, title)
 	}
 }

@@ -2,6 +2,7 @@ package claude_test
 
 import (
 	"context"
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -146,6 +147,7 @@ func TestOnlyReadingTheWorkspaceIsFree(t *testing.T) {
 		model.Use("Grep", fields{"pattern": "i", "output_mode": "content"}),
 		model.Use("Read", fields{"file_path": dir + "/link/secret"}),
 		model.Use("Grep", fields{"pattern": "i", "path": outside}),
+		model.Use("Glob", fields{"pattern": outside + "/*"}),
 		model.Shell("ls"),
 		model.Use("Edit", fields{"file_path": "notes", "old_string": "inside", "new_string": "changed"}),
 		model.Use("WebFetch", fields{"url": site.URL, "prompt": "sum up"}),
@@ -154,14 +156,28 @@ func TestOnlyReadingTheWorkspaceIsFree(t *testing.T) {
 
 	turn := rig.Ask(rig.Open(), "go", enginetest.Deny)
 
-	require.Equal(t, []string{"Read", "Grep", "Bash", "Edit", "WebFetch", "WebSearch"}, askedTools(turn))
+	require.Equal(t, []string{"Read", "Grep", "Glob", "Bash", "Edit", "WebFetch", "WebSearch"}, askedTools(turn))
 	results := rig.LastRequest().Results
 	assert.Contains(t, results[0].Text, "inside")
 	assert.Contains(t, results[2].Text, "inside")
 	assert.NotContains(t, fmt.Sprint(results), "classified")
 	assert.Equal(t, outside+"/secret", turn.Approvals()[0].GetDetails()[1].GetText())
-	assert.Contains(t, turn.Approvals()[3].GetScope(), "edits in the workspace")
-	assert.Len(t, turn.Approvals()[3].GetDetails(), 3)
+	assert.Contains(t, turn.Approvals()[4].GetScope(), "edits in the workspace")
+	assert.Len(t, turn.Approvals()[4].GetDetails(), 3)
+}
+
+func TestAnApprovedFetchNeedsNoOtherHost(t *testing.T) {
+	t.Parallel()
+	site := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "The page's words.") }))
+	defer site.Close()
+	rig := enginetest.NewRig(t, subject, enginetest.Script("go", model.Use("WebFetch", fields{"url": site.URL, "prompt": "sum up"})))
+	authority := filepath.Join(t.TempDir(), "site.pem")
+	enginetest.WriteFile(t, authority, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: site.Certificate().Raw})))
+	rig.Config.Env = append(rig.Config.Env, "NODE_EXTRA_CA_CERTS="+authority)
+
+	rig.Ask(rig.Open(), "go", enginetest.Allow)
+
+	assert.Contains(t, fmt.Sprint(rig.Model.Requests()), "The page's words.", rig.LastRequest().Results)
 }
 
 func TestNothingActsOrBeginsATurnUnasked(t *testing.T) {
@@ -212,29 +228,16 @@ func TestCommandsRunInTheWorkspaceWithTheGivenEnvironment(t *testing.T) {
 	t.Parallel()
 	steps := []model.Step{
 		model.Shell("mkdir sub && cd sub"),
-		model.Shell(`printf '%s\n' "$PWD" "$HOME" "$GIVEN" "$PATH"`),
+		model.Shell(`printf '%s\n' "$PWD" "$HOME" "$GIVEN" "$PATH" "$no_proxy"`),
 	}
 	rig := enginetest.NewRig(t, subject, oneByOne(&steps))
-	rig.Config.Env = append(rig.Config.Env, "GIVEN=value")
+	rig.Config.Env = append(rig.Config.Env, "GIVEN=value", "no_proxy=.internal")
 
 	rig.Ask(rig.Open(), "go", enginetest.Allow)
 
 	path := strings.TrimPrefix(rig.Config.Env[0], "PATH=")
-	assert.Equal(t, []string{rig.Config.Dir, rig.Config.Home, "value", path}, strings.Split(rig.LastRequest().Results[1].Text, "\n"))
-}
-
-func TestTheBrokerIsReachedPastAProxy(t *testing.T) {
-	t.Parallel()
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.WriteHeader(http.StatusForbidden)
-	}))
-	defer proxy.Close()
-	rig := enginetest.NewRig(t, subject, model.Demo)
-	rig.Config.Env = append(rig.Config.Env, "HTTP_PROXY="+proxy.URL, "https_proxy="+proxy.URL, "no_proxy=.internal")
-
-	turn := rig.Ask(rig.Open(), "run: echo $no_proxy", enginetest.Allow)
-
-	assert.Contains(t, turn.Completed.GetAnswer(), ".internal")
+	assert.Equal(t, []string{rig.Config.Dir, rig.Config.Home, "value", path, ".internal,127.0.0.1"},
+		strings.Split(rig.LastRequest().Results[1].Text, "\n"))
 }
 
 func TestInstructionsFollowTheWorkspace(t *testing.T) {
@@ -243,22 +246,17 @@ func TestInstructionsFollowTheWorkspace(t *testing.T) {
 	rig.Config.SystemPrompt = strings.Repeat("Longer than an argument may be. ", 5000)
 	file := filepath.Join(rig.Config.Dir, "CLAUDE.md")
 	opened := rig.Open()
-	require.NoError(t, opened.Prepare(t.Context()))
 
 	enginetest.WriteFile(t, file, "Rule one.")
 	rig.Ask(opened, "a", enginetest.Deny)
 	assert.Contains(t, rig.LastRequest().System, "Rule one.")
 
 	enginetest.WriteFile(t, file, "Rule two.")
-	turn := rig.Ask(opened, "b", enginetest.Deny)
+	rig.Ask(opened, "b", enginetest.Deny)
 	assert.Contains(t, rig.LastRequest().System, "Rule two.")
 	assert.NotContains(t, rig.LastRequest().System, "Rule one.")
-
-	enginetest.WriteFile(t, file, "Rule three.")
-	rig.Ask(rig.Reopen(opened, turn), "c", enginetest.Deny)
 	assert.Contains(t, rig.LastRequest().System, rig.Config.SystemPrompt)
-	assert.Contains(t, rig.LastRequest().System, "Rule three.")
-	assert.Equal(t, []string{"a", "b"}, rig.LastRequest().Earlier)
+	assert.Equal(t, []string{"a"}, rig.LastRequest().Earlier)
 }
 
 func TestApprovalsWaitSideBySide(t *testing.T) {

@@ -71,8 +71,7 @@ func (e *Engine) Run(ctx context.Context, prompt engine.Prompt, host engine.Host
 	e.current.Store(r)
 	err := e.collect(ctx, r)
 	if err == nil && !prompt.Collect {
-		if err = e.attempt(ctx, r, prompt); errors.Is(err, errNotTaken) {
-			// The process had died unnoticed, or just then. It did nothing, so nothing runs twice.
+		if err = e.attempt(ctx, r, prompt); errors.Is(err, process.ErrNotTaken) {
 			err = e.attempt(ctx, r, prompt)
 		}
 	}
@@ -108,8 +107,8 @@ func (e *Engine) attempt(ctx context.Context, r *run, prompt engine.Prompt) erro
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	// If what began between runs has failed, this prompt still gets its turn.
-	r.server, r.queue, r.translator.failure = server, inputs, ""
+	// If what began between runs has failed, this prompt still gets its turn, and so does steering that waits.
+	r.server, r.queue, r.translator.failure = server, append(inputs, r.queue...), ""
 	return e.follow(ctx, r)
 }
 

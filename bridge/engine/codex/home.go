@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/parley-operator/parley/bridge/engine/safefile"
 )
 
 // home is the agent's home directory. The agent can write there, so Codex takes nothing from it but its sessions:
@@ -33,11 +35,11 @@ func (h home) reset() error {
 
 // recordTold remembers which instructions the latest session has.
 func (h home) recordTold(session, instructions string) error {
-	return os.WriteFile(h.told(), []byte(digest(session, instructions)), 0o600)
+	return safefile.Replace(h.told(), []byte(digest(session, instructions)))
 }
 
 func (h home) wasTold(session, instructions string) bool {
-	recorded, err := os.ReadFile(h.told())
+	recorded, err := safefile.Read(h.told(), 2*sha256.Size)
 	return err == nil && string(recorded) == digest(session, instructions)
 }
 

@@ -3,8 +3,8 @@ package codex
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/process"
@@ -21,6 +21,8 @@ var disabledFeatures = []string{
 	"skill_mcp_dependency_install",
 	// What is typed into a terminal is not asked, so one approved shell would run any command.
 	"unified_exec_tty",
+	// It opens a picture anywhere, unasked.
+	"view_image",
 	// A goal begins turn after turn with nobody asking.
 	"goals",
 	// Steering would cut off the passage that is being written.
@@ -61,8 +63,8 @@ func launch(config engine.Config) (*process.Process, error) {
 }
 
 func arguments(endpoint *wire.ProviderEndpoint) []string {
-	broker := fmt.Sprintf(`model_providers.%s={name="Parley",base_url=%q,experimental_bearer_token="replaced-by-the-broker"}`,
-		provider, endpoint.GetUrl()+"/v1")
+	broker := fmt.Sprintf(`model_providers.%s={name="Parley",base_url=%q,experimental_bearer_token=%q}`,
+		provider, endpoint.GetUrl()+"/v1", process.MadeUpKey)
 	args := []string{"app-server", "-c", broker}
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
@@ -101,6 +103,7 @@ type project struct {
 type mcpServer struct {
 	Command  string            `json:"command,omitempty"`
 	Args     []string          `json:"args,omitempty"`
+	Dir      string            `json:"cwd,omitempty"`
 	Env      map[string]string `json:"env,omitempty"`
 	Inherit  []string          `json:"env_vars,omitempty"`
 	URL      string            `json:"url,omitempty"`
@@ -135,15 +138,9 @@ func declare(server *wire.McpServer, env []string) mcpServer {
 	// By default a tool that calls itself read-only is not asked.
 	declared := mcpServer{URL: server.GetUrl(), Approval: "prompt"}
 	if command := server.GetCommand(); len(command) > 0 {
-		declared.Command, declared.Args, declared.Env = command[0], command[1:], map[string]string{}
-		for _, variable := range slices.Concat(env, []string{process.EnvMarker}) {
-			name, _, _ := strings.Cut(variable, "=")
-			declared.Inherit = append(declared.Inherit, name)
-		}
-		for _, variable := range server.GetEnv() {
-			name, value, _ := strings.Cut(variable, "=")
-			declared.Env[name] = value
-		}
+		declared.Command, declared.Args, declared.Dir = command[0], command[1:], process.NeutralDir
+		declared.Env = process.Variables(server.GetEnv())
+		declared.Inherit = append(slices.Sorted(maps.Keys(process.Variables(env))), process.EnvMarker)
 	}
 	return declared
 }

@@ -91,7 +91,6 @@ type item struct {
 	} `json:"commandActions"`
 
 	Changes []change `json:"changes"`
-	Path    string   `json:"path"`
 	Server  string   `json:"server"`
 	Tool    string   `json:"tool"`
 	Error   failure  `json:"error"`

@@ -2,21 +2,19 @@ package codex
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/consent"
+	"github.com/parley-operator/parley/bridge/engine/process"
 	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
 // interruptGrace is how long the app server gets to end interrupted turns before it is killed.
 const interruptGrace = 2 * time.Second
-
-var errNotTaken = errors.New("the prompt was not taken")
 
 // run connects a server to a host. It may span several of Codex's turns: its subagents', those after a plan, and
 // those for steering that came too late. All of it happens on Run's goroutine, to which others post.
@@ -88,7 +86,8 @@ func (r *run) relay(outer context.Context) error {
 			r.waiting--
 			reply()
 		case offer := <-r.offers:
-			taken := !r.proposing && r.translator.failure == ""
+			// Until the first prompt is taken, the run may be tried again from the start.
+			taken := r.taken && !r.proposing && r.translator.failure == ""
 			if taken {
 				r.add(offer.inputs)
 			}
@@ -211,7 +210,7 @@ func (r *run) interrupt() {
 
 func (r *run) died() error {
 	if !r.taken {
-		return fmt.Errorf("%w: %w", errNotTaken, r.server.Err())
+		return fmt.Errorf("%w: %w", process.ErrNotTaken, r.server.Err())
 	}
 	return r.server.Err()
 }

@@ -59,6 +59,23 @@ func TestAPromptRunsAfterLateOutputHasFailed(t *testing.T) {
 	assert.Equal(t, "next", rig.LastRequest().Prompt)
 }
 
+func TestSteeringIsRefusedWhileThePromptMayBeSentAgain(t *testing.T) {
+	t.Parallel()
+	rig := enginetest.NewRig(t, subject, model.Demo)
+	sent := filepath.Join(t.TempDir(), "sent")
+	rig.Wrap(`while IFS= read -r line; do
+	case $line in *turn/start*) echo $$ > '` + sent + `' ;; *) printf '%s\n' "$line" ;; esac
+done | "$CLI" "$@"`)
+	opened := rig.Open()
+	turn := rig.Begin(opened, "hi", enginetest.Deny)
+	enginetest.Await(t, "the prompt", func() bool { return len(enginetest.ReadPids(sent)) > 0 })
+
+	assert.False(t, enginetest.Steer(t, opened, "And this."))
+
+	turn.Stop()
+	turn.Wait(wire.Completed_OUTCOME_STOPPED)
+}
+
 func TestAQuestionInPassingIsAnsweredInTheSameRun(t *testing.T) {
 	t.Parallel()
 	rig := enginetest.NewRig(t, subject, enginetest.Script("go",

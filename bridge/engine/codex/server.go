@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/effort"
 	"github.com/parley-operator/parley/bridge/engine/process"
 )
 
@@ -152,14 +154,13 @@ func (s *server) effort() string {
 	if s.config.Reasoning != "max" {
 		return s.config.Reasoning
 	}
-	highest := "high"
+	var offered []string
 	for _, model := range s.models {
-		// They are listed in rising order. "ultra" is no effort, but leave to spawn agents.
-		for _, effort := range model.Efforts {
-			if model.Model == s.model && (effort.Name == "xhigh" || effort.Name == "max") {
-				highest = effort.Name
+		for _, level := range model.Efforts {
+			if model.Model == s.model {
+				offered = append(offered, level.Name)
 			}
 		}
 	}
-	return highest
+	return cmp.Or(effort.Nearest(s.config.Reasoning, offered), "high")
 }

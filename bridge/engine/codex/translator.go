@@ -104,8 +104,6 @@ func (t *translator) beginAction(item item) {
 			paths = append(paths, t.relative(change.Path))
 		}
 		t.progress.Begin(item.ID, wire.Action_KIND_FILE_CHANGE, strings.Join(paths, ", "))
-	case "imageView":
-		t.progress.Begin(item.ID, wire.Action_KIND_READ, t.relative(item.Path))
 	case "mcpToolCall":
 		t.progress.Begin(item.ID, wire.Action_KIND_TOOL, item.Server+": "+item.Tool)
 	case "reasoning":

@@ -3,6 +3,8 @@ package codex
 import (
 	"context"
 	"fmt"
+	"image"
+	"image/png"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -92,6 +94,21 @@ func TestNothingCanBeTypedIntoAnApprovedShell(t *testing.T) {
 
 	assert.Empty(t, turn.Approvals())
 	assert.Contains(t, rig.LastRequest().Results[0].Text, "TTY execution is disabled")
+}
+
+func TestNoFileIsViewedUnasked(t *testing.T) {
+	t.Parallel()
+	var picture strings.Builder
+	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
+	outside := filepath.Join(t.TempDir(), "outside.png")
+	enginetest.WriteFile(t, outside, picture.String())
+	rig := enginetest.NewRig(t, subject, enginetest.Script("go", model.Use("view_image", object{"path": outside})))
+	rig.Config.Model = "gpt-5.5"
+
+	turn := rig.Ask(rig.Open(), "go", enginetest.Deny)
+
+	assert.Empty(t, turn.Actions())
+	assert.NotContains(t, rig.LastRequest().Tools, "view_image")
 }
 
 func TestTheModelCannotSlipInAShellOfItsOwn(t *testing.T) {

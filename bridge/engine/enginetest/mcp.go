@@ -23,6 +23,8 @@ const (
 const (
 	serveArgument = "-serve-mcp"
 	envNotes      = "NOTES_FILE"
+	// dirSuffix names the file, beside the notes, that has the working directory of a server that is a command.
+	dirSuffix = ".dir"
 )
 
 // init lets any test binary stand in for the server, so that none has to be built.
@@ -30,6 +32,8 @@ func init() {
 	if len(os.Args) != 2 || os.Args[1] != serveArgument {
 		return
 	}
+	dir, _ := os.Getwd() // The test then finds none.
+	_ = os.WriteFile(os.Getenv(envNotes)+dirSuffix, []byte(dir), 0o600)
 	if err := notesServer(os.Getenv(envNotes)).Run(context.Background(), &mcp.StdioTransport{}); err != nil {
 		log.Fatal(err)
 	}

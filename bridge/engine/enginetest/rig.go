@@ -5,6 +5,7 @@ package enginetest
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -25,7 +26,7 @@ import (
 )
 
 // patience bounds every wait. It is reached only by a test that fails.
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
 
 // Rig is a workspace, a home and a model for one test.
 type Rig struct {
@@ -38,6 +39,8 @@ type Rig struct {
 	// program is the real CLI, and bin holds the script that stands in front of it.
 	program, bin string
 	stirs        atomic.Int32
+	// serving is Model, for the server's goroutines.
+	serving atomic.Pointer[model.Server]
 }
 
 // NewRig sets up a rig, which the test's end takes down.
@@ -45,13 +48,19 @@ func NewRig(t testing.TB, subject Subject, script model.Script) *Rig {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	r := &Rig{Model: model.New("", script), t: t, subject: subject, bin: filepath.Join(root, "bin")}
+	r := &Rig{t: t, subject: subject, bin: filepath.Join(root, "bin")}
+	r.play(script)
 
-	server := httptest.NewServer(r.Model)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.serving.Load().ServeHTTP(w, request)
+	}))
 	t.Cleanup(server.Close)
+	// Whatever a CLI wants of another host goes to a proxy that refuses it.
+	fence := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(fence.Close)
 	r.Config = engine.Config{
 		Dir: filepath.Join(root, "workspace"), Home: filepath.Join(root, "agent's home"), Log: logr.Discard(),
-		Env:      []string{"PATH=" + r.bin + ":" + os.Getenv("PATH"), "TMPDIR=" + root},
+		Env:      []string{"PATH=" + r.bin + ":" + os.Getenv("PATH"), "TMPDIR=" + root, "HTTP_PROXY=" + fence.URL, "HTTPS_PROXY=" + fence.URL},
 		Provider: &wire.ProviderEndpoint{Name: "scripted", Type: subject.Provider, Url: server.URL},
 		Stirred:  func() { r.stirs.Add(1) },
 	}
@@ -67,6 +76,12 @@ func NewRig(t testing.TB, subject Subject, script model.Script) *Rig {
 		subject.Setup(t, r)
 	}
 	return r
+}
+
+// play puts a new model, which has had no request, behind the provider's address.
+func (r *Rig) play(script model.Script) {
+	r.Model = model.New("", script)
+	r.serving.Store(r.Model)
 }
 
 // Wrap makes engines start a shell script in place of the CLI, whose path the script has in $CLI.

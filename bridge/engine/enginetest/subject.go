@@ -73,6 +73,8 @@ const (
 	LateOutput      Feature = "output after the turn"
 )
 
+func (s Subject) has(feature Feature) bool { return s.Lacks[feature] == "" }
+
 // need skips a test for a feature that the subject lacks, and fails it if the subject does not say how to use one.
 func (s Subject) need(t *testing.T, features ...Feature) {
 	t.Helper()

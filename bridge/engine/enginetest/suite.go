@@ -22,78 +22,12 @@ const (
 	stopped  = wire.Completed_OUTCOME_STOPPED
 )
 
-// contractCase is a test, and the features without which it cannot be run.
-type contractCase struct {
-	name  string
-	test  func(*testing.T, Subject)
-	needs []Feature
-}
-
-var cases = []contractCase{
-	{"text streams before the turn ends", streams, nil},
-	{"a command runs only once allowed", allows, nil},
-	{"a denied command does not run", denies, nil},
-	{"a denial's reason reaches the model", explainsDenial, []Feature{DenialReasons}},
-	{"a new engine resumes the session", resumes, []Feature{Resume}},
-	{"a lost session is replaced", replacesLostSession, []Feature{Resume, LostSessions}},
-	{"a prompt is only text", keepsPromptsAsText, []Feature{LiteralPrompts}},
-	{"an API error gives its cause", reportsAPIErrors, []Feature{ErrorCauses}},
-	{"a rejected key fails at once", failsOnRejectedKey, []Feature{ErrorCauses, QuickRejection}},
-
-	{"a stop keeps the text and the session", stopsMidAnswer, nil},
-	{"a stop withdraws approvals", stopsAtApproval, nil},
-	{"a stop leaves no descendant", stopsDescendants, []Feature{Process}},
-	{"a stop ends a CLI that does not react", stopsFrozenCLI, []Feature{Process}},
-	{"a session stopped unused is not lost", stopsBeforeStart, []Feature{Process}},
-	{"a killed CLI continues with its history", survivesKill, []Feature{Process, Resume}},
-	{"a killed CLI's request is not granted", survivesKillAtApproval, []Feature{Process, Resume}},
-	{"a prepared CLI is used, or else replaced", prepares, []Feature{Process}},
-	{"garbage output is survived", survivesGarbage, []Feature{Process, LineProtocol}},
-	{"a CLI that cannot start gives its cause", reportsStartFailure, []Feature{Process}},
-
-	{"an edit is asked as an edit", edits, []Feature{Edits}},
-	{"guarded and outside files are no edits", guardsEdits, []Feature{Edits}},
-	{"a stdio MCP tool needs approval", callsMCP(StdioNotes), []Feature{MCPOverStdio}},
-	{"an HTTP MCP tool needs approval", callsMCP(HTTPNotes), []Feature{MCPOverHTTP}},
-	{"a question takes a choice, text or silence", asks, []Feature{Questions}},
-	{"a plan is sent back and then approved", plans, []Feature{Plans}},
-	{"planning changes nothing unasked", changesNothingUnaskedInPlanning, []Feature{Edits}},
-
-	{"an image reaches the model", showsImages, []Feature{Images}},
-	{"the model can be chosen", choosesModel, []Feature{ModelChoice}},
-	{"reasoning effort reaches the model", setsReasoning, []Feature{Reasoning}},
-	{"the system prompt reaches the model", passesSystemPrompt, []Feature{SystemPrompt}},
-	{"the instruction file reaches the model", readsInstructionFile, []Feature{InstructionFile}},
-	{"usage is per turn", countsUsage, []Feature{Tokens}},
-
-	{"steering is taken during a tool", steersDuringTool, []Feature{Steering}},
-	{"steering is taken during the last text", steersDuringText, []Feature{Steering}},
-	{"steering near the end counts once or not at all", steersAroundTheEnd, []Feature{Steering}},
-	{"steering does not outlast a stop", stopsSteeredTurn, []Feature{Steering}},
-
-	{"late output is collected", collectsLateOutput, []Feature{LateOutput}},
-	{"late output comes before a prompt's own answer", answersPromptAfterLateOutput, []Feature{LateOutput}},
-	{"a stop ends background commands", stopsBackgroundCommands, []Feature{LateOutput}},
-	{"collecting nothing calls no model", collectsNothing, nil},
-}
-
-// Run checks an engine against the contract of package engine.
-func Run(t *testing.T, subject Subject) {
-	for _, c := range cases {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			subject.need(t, c.needs...)
-			c.test(t, subject)
-		})
-	}
-}
-
-func streams(t *testing.T, subject Subject) {
+func streams(t *testing.T, rig *Rig, opened engine.Engine) {
 	release := make(chan struct{})
-	rig := NewRig(t, subject, Script("hi",
+	rig.play(Script("hi",
 		model.Say{Text: "First half, "}, model.Hold{Until: release}, model.Say{Text: "second half. 世界 🎉"}))
 
-	turn := rig.Begin(rig.Open(), "hi", Deny)
+	turn := rig.Begin(opened, "hi", Deny)
 	Await(t, "the first half", func() bool { return turn.Streamed() == "First half, " })
 	close(release)
 	turn.Wait(answered)
@@ -107,12 +41,12 @@ func streams(t *testing.T, subject Subject) {
 	assert.False(t, turn.Start.GetSessionLost())
 }
 
-func allows(t *testing.T, subject Subject) {
+func allows(t *testing.T, rig *Rig, opened engine.Engine) {
 	const command = "touch made && echo '<`done`>' # \u202e"
-	rig := NewRig(t, subject, Script("go", model.Say{Text: "Starting."}, model.Shell(command)))
+	rig.play(Script("go", model.Say{Text: "Starting."}, model.Shell(command)))
 	made := filepath.Join(rig.Config.Dir, "made")
 
-	turn := rig.Ask(rig.Open(), "go", allowBefore(t, made))
+	turn := rig.Ask(opened, "go", allowBefore(t, made))
 
 	assert.FileExists(t, made)
 	assert.Contains(t, rig.LastRequest().Results[0].Text, "<`done`>")
@@ -129,31 +63,26 @@ func allows(t *testing.T, subject Subject) {
 	assert.Equal(t, wire.Action_STATE_DONE, turn.Actions()[0].GetState())
 }
 
-func denies(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
+func denies(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(model.Demo)
 
-	turn := rig.Ask(rig.Open(), "run: touch made", Deny)
+	turn := rig.Ask(opened, "run: touch made", func(context.Context, *wire.Approval) engine.Decision {
+		return engine.Decision{Reason: "Use the staging directory."}
+	})
 
+	if rig.subject.has(DenialReasons) {
+		assert.Positive(t, Mentions(rig.LastRequest().Request, "Use the staging directory."))
+	}
 	assert.NoFileExists(t, filepath.Join(rig.Config.Dir, "made"))
 	require.Len(t, turn.Actions(), 1)
 	assert.Equal(t, wire.Action_STATE_DENIED, turn.Actions()[0].GetState())
 }
 
-func explainsDenial(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
-
-	rig.Ask(rig.Open(), "run: touch made", func(context.Context, *wire.Approval) engine.Decision {
-		return engine.Decision{Reason: "Use the staging directory."}
-	})
-
-	assert.Positive(t, Mentions(rig.LastRequest().Request, "Use the staging directory."))
-}
-
 func resumes(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
+	rig := NewRig(t, subject, Script("two", model.Shell("true")))
 	first := rig.Open()
 	one := rig.Ask(first, "one", Deny)
-	two := rig.Ask(first, "two", Deny)
+	two := rig.Ask(first, "two", Allow)
 
 	three := rig.Ask(rig.Reopen(first, two), "three", Deny)
 
@@ -162,10 +91,13 @@ func resumes(t *testing.T, subject Subject) {
 		assert.False(t, Alive(rig.Pids()[0]))
 	}
 	assert.Equal(t, []string{"one", "two"}, rig.LastRequest().Earlier)
-	assert.Equal(t, []string{model.Greeting, model.Greeting}, rig.LastRequest().Said)
+	assert.Equal(t, []string{model.Greeting, "Done."}, rig.LastRequest().Said)
 	for _, turn := range []*Turn{one, two, three} {
 		assert.Equal(t, one.Start.GetSession(), turn.Start.GetSession())
 		assert.False(t, turn.Start.GetSessionLost())
+	}
+	if subject.has(Tokens) {
+		checkUsage(t, subject, one, two, three)
 	}
 }
 
@@ -186,11 +118,10 @@ func replacesLostSession(t *testing.T, subject Subject) {
 	assert.Equal(t, []string{"two"}, rig.LastRequest().Earlier)
 }
 
-func keepsPromptsAsText(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
+func keepsPromptsAsText(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(model.Demo)
 	secret := filepath.Join(filepath.Dir(rig.Config.Dir), "secret")
 	WriteFile(t, secret, "outside the workspace")
-	opened := rig.Open()
 
 	for _, prompt := range []string{
 		"--version", "-p", "/clear", "/etc/hosts is wrong", "!ls", "see @" + secret,
@@ -202,9 +133,8 @@ func keepsPromptsAsText(t *testing.T, subject Subject) {
 	}
 }
 
-func reportsAPIErrors(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, Script("fail", model.Fail{Status: http.StatusBadRequest, Message: "the widget is unsupported"}))
-	opened := rig.Open()
+func reportsAPIErrors(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(Script("fail", model.Fail{Status: http.StatusBadRequest, Message: "the widget is unsupported"}))
 	rig.Ask(opened, "one", Deny)
 
 	turn := rig.Begin(opened, "fail", Deny).Wait(failed)
@@ -214,9 +144,8 @@ func reportsAPIErrors(t *testing.T, subject Subject) {
 	continues(t, rig, opened, turn, "one")
 }
 
-func failsOnRejectedKey(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, Script("fail", model.Fail{Status: http.StatusUnauthorized, Message: "invalid key"}))
-	opened := rig.Open()
+func failsOnRejectedKey(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(Script("fail", model.Fail{Status: http.StatusUnauthorized, Message: "invalid key"}))
 
 	turn := rig.Begin(opened, "fail", Deny).Wait(failed)
 

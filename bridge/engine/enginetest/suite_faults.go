@@ -13,16 +13,22 @@ import (
 )
 
 // halfway begins a turn, and returns once it hangs in the middle of its answer.
-func halfway(t *testing.T, subject Subject) (*Rig, engine.Engine, *Turn) {
-	rig := NewRig(t, subject, Script("hang", model.Say{Text: "So far"}, model.Hold{}))
-	opened := rig.Open()
-	turn := rig.Begin(opened, "hang", Deny)
+func halfway(t *testing.T, rig *Rig, opened engine.Engine, prompt string) *Turn {
+	rig.play(Script(prompt, model.Say{Text: "So far"}, model.Hold{}))
+	turn := rig.Begin(opened, prompt, Deny)
 	Await(t, "the first words", func() bool { return turn.Streamed() == "So far" })
-	return rig, opened, turn
+	return turn
 }
 
-func stopsMidAnswer(t *testing.T, subject Subject) {
-	rig, opened, turn := halfway(t, subject)
+// signal returns the pid of the latest CLI, which it signals.
+func signal(t *testing.T, rig *Rig, signal syscall.Signal) int {
+	pids := rig.Pids()
+	require.NoError(t, syscall.Kill(pids[len(pids)-1], signal))
+	return pids[len(pids)-1]
+}
+
+func stopsMidAnswer(t *testing.T, rig *Rig, opened engine.Engine) {
+	turn := halfway(t, rig, opened, "hang")
 
 	turn.Stop()
 
@@ -30,21 +36,21 @@ func stopsMidAnswer(t *testing.T, subject Subject) {
 	continues(t, rig, opened, turn, "hang")
 }
 
-func stopsFrozenCLI(t *testing.T, subject Subject) {
-	rig, opened, turn := halfway(t, subject)
-	require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGSTOP))
+func stopsFrozenCLI(t *testing.T, rig *Rig, opened engine.Engine) {
+	turn := halfway(t, rig, opened, "freeze")
+	pid := signal(t, rig, syscall.SIGSTOP)
 
 	turn.Stop()
 
 	assert.Equal(t, "So far", turn.Wait(stopped).Completed.GetAnswer())
-	assert.False(t, Alive(rig.Pids()[0]))
-	continues(t, rig, opened, turn, "hang")
+	assert.False(t, Alive(pid))
+	continues(t, rig, opened, turn, "freeze")
 }
 
-func survivesKill(t *testing.T, subject Subject) {
-	rig, opened, turn := halfway(t, subject)
+func survivesKill(t *testing.T, rig *Rig, opened engine.Engine) {
+	turn := halfway(t, rig, opened, "hang")
 
-	require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGKILL))
+	signal(t, rig, syscall.SIGKILL)
 
 	assert.Contains(t, turn.Wait(failed).Completed.GetError(), "killed")
 	assert.Equal(t, "So far", turn.Completed.GetAnswer())
@@ -52,37 +58,35 @@ func survivesKill(t *testing.T, subject Subject) {
 	assert.Len(t, rig.Model.Requests(), 2, "the broken turn is not run again")
 }
 
-func stopsAtApproval(t *testing.T, subject Subject) {
-	endsAtApproval(t, subject, func(_ *Rig, turn *Turn) {
+func stopsAtApproval(t *testing.T, rig *Rig, opened engine.Engine) {
+	endsAtApproval(t, rig, opened, func(turn *Turn) {
 		turn.Stop()
 		turn.Wait(stopped)
 	})
 }
 
-func survivesKillAtApproval(t *testing.T, subject Subject) {
-	endsAtApproval(t, subject, func(rig *Rig, turn *Turn) {
-		require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGKILL))
+func survivesKillAtApproval(t *testing.T, rig *Rig, opened engine.Engine) {
+	endsAtApproval(t, rig, opened, func(turn *Turn) {
+		signal(t, rig, syscall.SIGKILL)
 		turn.Wait(failed)
 	})
 }
 
-func endsAtApproval(t *testing.T, subject Subject, end func(*Rig, *Turn)) {
-	rig := NewRig(t, subject, model.Demo)
-	opened := rig.Open()
+func endsAtApproval(t *testing.T, rig *Rig, opened engine.Engine, end func(*Turn)) {
+	rig.play(model.Demo)
 	turn := rig.Begin(opened, "run: touch made", Undecided)
 	Await(t, "the request", func() bool { return len(turn.Approvals()) == 1 })
 
-	end(rig, turn)
+	end(turn)
 
 	continues(t, rig, opened, turn, "run: touch made")
 	assert.NoFileExists(t, filepath.Join(rig.Config.Dir, "made"))
 }
 
-func stopsDescendants(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
+func stopsDescendants(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(model.Demo)
 	WriteFile(t, filepath.Join(rig.Config.Dir, "nap"), "#!/bin/sh\ntrap '' TERM HUP INT\necho $$ >> pids\nexec sleep 999\n")
 	const prompt = `run: (nohup ./nap &); (perl -MPOSIX -e 'setsid; exec "./nap"' &); ./nap`
-	opened := rig.Open()
 	turn := rig.Begin(opened, prompt, Allow)
 	pids := filepath.Join(rig.Config.Dir, "pids")
 	Await(t, "three sleepers", func() bool { return len(ReadPids(pids)) == 3 })
@@ -119,7 +123,7 @@ func prepares(t *testing.T, subject Subject) {
 	assert.Empty(t, rig.Model.Requests())
 	require.Len(t, rig.Pids(), 1)
 
-	require.NoError(t, syscall.Kill(rig.Pids()[0], syscall.SIGKILL))
+	signal(t, rig, syscall.SIGKILL)
 
 	assert.False(t, rig.Ask(opened, "hi", Deny).Start.GetSessionLost())
 	assert.Len(t, rig.Model.Requests(), 1)

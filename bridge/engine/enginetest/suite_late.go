@@ -76,9 +76,8 @@ func stopsBackgroundCommands(t *testing.T, subject Subject) {
 	assert.Equal(t, "Minded.", rig.Ask(opened, nudge, Deny).Completed.GetAnswer())
 }
 
-func collectsNothing(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
-	opened := rig.Open()
+func collectsNothing(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(model.Demo)
 	first := rig.Ask(opened, "hi", Deny)
 
 	turn := rig.Collect(opened, Deny).Wait(answered)

@@ -16,8 +16,8 @@ import (
 	"github.com/parley-operator/parley/hack/model"
 )
 
-func showsImages(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
+func showsImages(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(model.Demo)
 	var picture bytes.Buffer
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 64, 64))))
 	files := []engine.File{
@@ -27,31 +27,32 @@ func showsImages(t *testing.T, subject Subject) {
 	WriteFile(t, files[0].Path, picture.String())
 	WriteFile(t, files[1].Path, "no picture")
 
-	rig.Start(rig.Open(), engine.Prompt{Text: "look", Files: files}, &Host{Approver: Deny}).Wait(answered)
+	rig.Start(opened, engine.Prompt{Text: "look", Files: files}, &Host{Approver: Deny}).Wait(answered)
 
 	assert.Len(t, rig.LastRequest().Images, 1)
 	assert.Positive(t, Mentions(rig.LastRequest().Request, "look"))
 }
 
 // reconfigures runs a turn, and another on the same session after the runner has changed the config.
-func reconfigures(rig *Rig, change func(*engine.Config)) (before, after model.Record) {
+func reconfigures(t *testing.T, subject Subject) {
+	const awkward = "Answer in \"rhyme\".\n{env:PATH} $HOME"
+	rig := NewRig(t, subject, model.Demo)
+	rig.Config.SystemPrompt = awkward
 	opened := rig.Open()
 	turn := rig.Ask(opened, "one", Deny)
-	before = rig.LastRequest()
-	change(&rig.Config)
-	opened = rig.Reopen(opened, turn)
-	defer opened.Close()
-	rig.Ask(opened, "two", Deny)
-	return before, rig.LastRequest()
-}
+	before := rig.LastRequest()
 
-func choosesModel(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
+	rig.Config.Model, rig.Config.SystemPrompt = "some-model", "Answer in prose."
+	rig.Ask(rig.Reopen(opened, turn), "two", Deny)
 
-	before, after := reconfigures(rig, func(config *engine.Config) { config.Model = "some-model" })
-
-	assert.NotEmpty(t, before.Model)
-	assert.Equal(t, "some-model", after.Model)
+	if subject.has(ModelChoice) {
+		assert.NotEmpty(t, before.Model)
+		assert.Equal(t, "some-model", rig.LastRequest().Model)
+	}
+	if subject.has(SystemPrompt) {
+		assert.Contains(t, before.System, awkward)
+		assert.Contains(t, rig.LastRequest().System, "Answer in prose.")
+	}
 }
 
 func setsReasoning(t *testing.T, subject Subject) {
@@ -68,16 +69,6 @@ func setsReasoning(t *testing.T, subject Subject) {
 	}
 }
 
-func passesSystemPrompt(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
-	rig.Config.SystemPrompt = "Answer in \"rhyme\".\n{env:PATH} $HOME"
-
-	before, after := reconfigures(rig, func(config *engine.Config) { config.SystemPrompt = "Answer in prose." })
-
-	assert.Contains(t, before.System, "Answer in \"rhyme\".\n{env:PATH} $HOME")
-	assert.Contains(t, after.System, "Answer in prose.")
-}
-
 func readsInstructionFile(t *testing.T, subject Subject) {
 	rig := NewRig(t, subject, model.Demo)
 	opened := rig.Open()
@@ -91,14 +82,10 @@ func readsInstructionFile(t *testing.T, subject Subject) {
 	}
 }
 
-func countsUsage(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, model.Demo)
-	opened := rig.Open()
-	one, two := rig.Ask(opened, "one", Deny), rig.Ask(opened, "run: true", Allow)
-	three := rig.Ask(rig.Reopen(opened, two), "three", Deny)
-
+// checkUsage takes turns of one, two and one requests.
+func checkUsage(t *testing.T, subject Subject, one, two, three *Turn) {
 	cost := one.Completed.GetUsage().GetCostMicroUsd()
-	if subject.Lacks[Cost] == "" {
+	if subject.has(Cost) {
 		assert.Positive(t, cost)
 	}
 	for turn, requests := range map[*Turn]int64{one: 1, two: 2, three: 1} {
@@ -106,7 +93,7 @@ func countsUsage(t *testing.T, subject Subject) {
 		assert.Equal(t, requests*model.InputTokens, usage.GetInputTokens())
 		assert.Equal(t, requests*model.OutputTokens, usage.GetOutputTokens())
 		assert.Equal(t, requests*model.CacheReadTokens, usage.GetCacheReadTokens())
-		if subject.Lacks[CacheWrites] == "" {
+		if subject.has(CacheWrites) {
 			assert.Equal(t, requests*model.CacheWriteTokens, usage.GetCacheWriteTokens())
 		}
 		assert.InDelta(t, requests*cost, usage.GetCostMicroUsd(), 2, "but for rounding, cost is per turn")

@@ -54,9 +54,8 @@ func checkSteered(t *testing.T, rig *Rig, on engine.Engine, turn *Turn) {
 	assert.Equal(t, 1, Mentions(rig.LastRequest().Request, nudge))
 }
 
-func steersDuringTool(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, steerable(model.Shell(waitFor("release"))))
-	opened := rig.Open()
+func steersDuringTool(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(steerable(model.Shell(waitFor("release"))))
 	turn := rig.Begin(opened, "go", Allow)
 	rig.awaitWaiting()
 
@@ -67,10 +66,9 @@ func steersDuringTool(t *testing.T, subject Subject) {
 	assert.Len(t, turn.Approvals(), 1)
 }
 
-func steersDuringText(t *testing.T, subject Subject) {
+func steersDuringText(t *testing.T, rig *Rig, opened engine.Engine) {
 	release := make(chan struct{})
-	rig := NewRig(t, subject, steerable(model.Say{Text: "So far"}, model.Hold{Until: release}))
-	opened := rig.Open()
+	rig.play(steerable(model.Say{Text: "So far"}, model.Hold{Until: release}))
 	turn := rig.Begin(opened, "go", Deny)
 	Await(t, "the first words", func() bool { return turn.Streamed() == "So far" })
 
@@ -82,10 +80,9 @@ func steersDuringText(t *testing.T, subject Subject) {
 }
 
 // steersAroundTheEnd steers ever later after the model's last word, and at last after Run has returned.
-func steersAroundTheEnd(t *testing.T, subject Subject) {
+func steersAroundTheEnd(t *testing.T, rig *Rig, opened engine.Engine) {
 	const rounds = 8
-	rig := NewRig(t, subject, Sequence(new([]model.Step)))
-	opened := rig.Open()
+	rig.play(Sequence(new([]model.Step)))
 	want := map[string]int{}
 
 	for round := range rounds {
@@ -111,14 +108,13 @@ func steersAroundTheEnd(t *testing.T, subject Subject) {
 	}
 }
 
-func stopsSteeredTurn(t *testing.T, subject Subject) {
-	rig := NewRig(t, subject, func(request model.Request) []model.Step {
+func stopsSteeredTurn(t *testing.T, rig *Rig, opened engine.Engine) {
+	rig.play(func(request model.Request) []model.Step {
 		if request.Prompt == "continue" {
 			return model.Demo(request)
 		}
 		return []model.Step{model.Say{Text: "So far"}, model.Hold{}}
 	})
-	opened := rig.Open()
 	turn := rig.Begin(opened, "go", Deny)
 	Await(t, "the first words", func() bool { return turn.Streamed() == "So far" })
 	assert.True(t, Steer(t, opened, nudge))

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/process"
 	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/hack/model"
 )
@@ -33,13 +34,13 @@ func allowBefore(t *testing.T, path string) Approver {
 	}
 }
 
-func edits(t *testing.T, subject Subject) {
+func edits(t *testing.T, rig *Rig, opened engine.Engine) {
 	var steps []model.Step
-	rig := NewRig(t, subject, Sequence(&steps))
+	rig.play(Sequence(&steps))
 	path := filepath.Join(rig.Config.Dir, "notes.txt")
-	steps = []model.Step{subject.Write(path, "new <`words`>\n")}
+	steps = []model.Step{rig.subject.Write(path, "new <`words`>\n")}
 
-	turn := rig.Ask(rig.Open(), "go", allowBefore(t, path))
+	turn := rig.Ask(opened, "go", allowBefore(t, path))
 
 	written, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -54,17 +55,17 @@ func edits(t *testing.T, subject Subject) {
 	assert.Equal(t, wire.Action_STATE_DONE, turn.Actions()[0].GetState())
 }
 
-func guardsEdits(t *testing.T, subject Subject) {
+func guardsEdits(t *testing.T, rig *Rig, opened engine.Engine) {
 	var steps []model.Step
-	rig := NewRig(t, subject, Sequence(&steps))
+	rig.play(Sequence(&steps))
 	dir, outside := rig.Config.Dir, t.TempDir()
 	require.NoError(t, os.Symlink(outside, dir+"/link"))
 	paths := []string{dir + "/.git/hooks/pre-commit", dir + "/AGENTS.md", dir + "/.mcp.json", dir + "/link/a", outside + "/b"}
 	for _, path := range paths {
-		steps = append(steps, subject.Write(path, "x\n"))
+		steps = append(steps, rig.subject.Write(path, "x\n"))
 	}
 
-	turn := rig.Ask(rig.Open(), "go", Deny)
+	turn := rig.Ask(opened, "go", Deny)
 
 	// An engine may refuse some of them without asking.
 	assert.Len(t, rig.LastRequest().Results, len(paths))
@@ -89,6 +90,10 @@ func callsMCP(declare func(testing.TB, string) *wire.McpServer) func(*testing.T,
 		turn := rig.Ask(opened, "go", allowBefore(t, notes))
 
 		assert.FileExists(t, notes)
+		if len(server.GetCommand()) > 0 {
+			dir, _ := os.ReadFile(notes + dirSuffix)
+			assert.Equal(t, process.NeutralDir, string(dir), "where the server was started")
+		}
 		assert.Contains(t, fmt.Sprint(rig.LastRequest().Results), "Noted: buy milk")
 		require.Len(t, turn.Approvals(), 1)
 		request := turn.Approvals()[0]
@@ -99,12 +104,11 @@ func callsMCP(declare func(testing.TB, string) *wire.McpServer) func(*testing.T,
 	}
 }
 
-func asks(t *testing.T, subject Subject) {
+func asks(t *testing.T, rig *Rig, opened engine.Engine) {
 	question := &wire.Question{Text: "Which colour?", Options: []*wire.Option{
 		{Label: "Crimson", Description: "Warm"}, {Label: "Teal", Description: "Cool"},
 	}}
-	rig := NewRig(t, subject, Script("go", subject.Ask(question)))
-	opened := rig.Open()
+	rig.play(Script("go", rig.subject.Ask(question)))
 
 	for _, answer := range []engine.Answer{{Chosen: []string{"Teal"}}, {Text: "Neither, use ochre"}, {}} {
 		host := &Host{Approver: Deny, Answerer: func(context.Context, *wire.Question) engine.Answer { return answer }}

@@ -35,10 +35,7 @@ type event struct {
 		// Of session.error.
 		Error failure `json:"error"`
 		// Of todo.updated.
-		Todos []struct {
-			Content string `json:"content"`
-			Status  string `json:"status"`
-		} `json:"todos"`
+		Todos json.RawMessage `json:"todos"`
 		// Of question.asked.
 		ID        string     `json:"id"`
 		Questions []question `json:"questions"`

@@ -88,7 +88,7 @@ func (v vendor) model(config engine.Config) modelRef {
 // environment returns all of a process's variables but its password.
 func environment(config engine.Config, vendor vendor, home home) ([]string, error) {
 	env := process.Direct(config.Env, config.Provider.GetUrl())
-	original := byName(config.Env)
+	original := process.Variables(config.Env)
 	original["HOME"] = config.Home
 
 	options := pluginOptions{Workspace: config.Dir, Restore: map[string]*string{settingsVariable: nil}}
@@ -110,7 +110,7 @@ func newSettings(config engine.Config, vendor vendor) settings {
 	provider := providerSettings{Package: vendor.library, Models: map[string]modelSettings{model.ID: {
 		Reasoning: config.Reasoning != "", Modalities: map[string][]string{"input": {"text", "image"}, "output": {"text"}},
 	}}}
-	provider.Options.BaseURL, provider.Options.APIKey = config.Provider.GetUrl()+"/v1", "replaced-by-the-broker"
+	provider.Options.BaseURL, provider.Options.APIKey = config.Provider.GetUrl()+"/v1", process.MadeUpKey
 
 	configured := settings{
 		Providers: map[string]providerSettings{vendor.id: provider}, EnabledProviders: []string{vendor.id},
@@ -124,21 +124,11 @@ func newSettings(config engine.Config, vendor vendor) settings {
 		configured.Permission[planTool] = "deny"
 	}
 	for _, server := range config.MCPServers {
-		// In the workspace, a command like "python -m" or "npx" would run the repository's code unasked.
-		mcp := mcpSettings{Type: "local", Command: server.GetCommand(), Dir: "/", Environment: byName(server.GetEnv())}
+		mcp := mcpSettings{Type: "local", Command: server.GetCommand(), Dir: process.NeutralDir, Environment: process.Variables(server.GetEnv())}
 		if server.GetUrl() != "" {
 			mcp = mcpSettings{Type: "remote", URL: server.GetUrl(), OAuth: new(false)}
 		}
 		configured.MCP[server.GetName()] = mcp
 	}
 	return configured
-}
-
-func byName(env []string) map[string]string {
-	values := map[string]string{}
-	for _, variable := range env {
-		name, value, _ := strings.Cut(variable, "=")
-		values[name] = value
-	}
-	return values
 }

@@ -77,17 +77,9 @@ func (t *translator) own(e event) {
 	case "session.error":
 		t.failure = properties.Error.String()
 	case "todo.updated":
-		todos := &wire.Todos{}
-		for _, item := range properties.Todos {
-			if item.Status != "cancelled" {
-				todos.Items = append(todos.Items, &wire.Todo{Text: item.Content, State: todoStates[item.Status]})
-			}
-		}
-		t.sink.Todos(todos)
+		t.sink.Todos(turn.Todos(properties.Todos))
 	}
 }
-
-var todoStates = map[string]wire.Todo_State{"in_progress": wire.Todo_STATE_ACTIVE, "completed": wire.Todo_STATE_DONE}
 
 func (t *translator) part(session string, p part) {
 	switch {

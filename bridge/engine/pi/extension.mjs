@@ -1,6 +1,6 @@
 // Parley's extension for Pi. Pi runs far from the workspace, so its tools are defined anew here to work in there.
 // The engine decides on every call, and answers the tools for a question and a plan.
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -40,11 +40,25 @@ const object = (properties, ...optional) => ({
 });
 const result = (text) => ({ content: [{ type: "text", text }], details: {} });
 
+// For a text that only looks like the file's, Pi would also change quotes, dashes and spaces all through the file.
+function exactOnly(edit) {
+  const withLF = (text) => text.replace(/\r\n?/g, "\n");
+  const execute = async (id, input, ...rest) => {
+    const path = resolveToCwd(input.path, settings.dir);
+    const content = statSync(path).isFile() ? withLF(readFileSync(path, "utf8")) : "";
+    if (!input.edits.every(({ oldText }) => content.includes(withLF(oldText)))) {
+      throw new Error("Each oldText has to match the file exactly, with its whitespace and punctuation.");
+    }
+    return edit.execute(id, input, ...rest);
+  };
+  return { ...edit, execute };
+}
+
 const workTools = [
   builtIn.createReadToolDefinition(settings.dir),
   builtIn.createLsToolDefinition(settings.dir),
   builtIn.createGrepToolDefinition(settings.dir),
-  builtIn.createEditToolDefinition(settings.dir),
+  exactOnly(builtIn.createEditToolDefinition(settings.dir)),
   builtIn.createWriteToolDefinition(settings.dir),
   builtIn.createBashToolDefinition(settings.dir, { spawnHook: (spawn) => ({ ...spawn, env: commandEnv }) }),
 ];

@@ -43,7 +43,7 @@ type settings struct {
 func newSettings(config engine.Config) (settings, error) {
 	provider := config.Provider
 	s := settings{
-		Dir: config.Dir, Home: config.Home, Provider: provider.GetType(), URL: provider.GetUrl(), Key: "replaced-by-the-broker",
+		Dir: config.Dir, Home: config.Home, Provider: provider.GetType(), URL: provider.GetUrl(), Key: process.MadeUpKey,
 		Model: config.Model, ModelName: modelName, Reasoning: config.Reasoning != "", Planning: config.Planning,
 	}
 	switch {

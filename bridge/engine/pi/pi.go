@@ -53,8 +53,7 @@ func (e *Engine) Run(ctx context.Context, prompt engine.Prompt, host engine.Host
 	if err == nil {
 		err = e.attempt(ctx, run, first)
 	}
-	if errors.Is(err, errNotTaken) {
-		// The process had died unnoticed. It did nothing, so nothing runs twice.
+	if errors.Is(err, process.ErrNotTaken) {
 		err = e.attempt(ctx, run, first)
 	}
 	return run.complete(ctx, err)

@@ -8,14 +8,13 @@ import (
 	"time"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/process"
 	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
 // abortGrace is how long Pi gets to end a stopped turn before it is killed.
 const abortGrace = 2 * time.Second
-
-var errNotTaken = errors.New("the prompt was not taken")
 
 // run connects one turn to its host.
 type run struct {
@@ -73,7 +72,7 @@ func (r *run) follow(ctx context.Context, cli *cli, prompt command) (reusable bo
 
 func (r *run) died(cli *cli) error {
 	if r.started == nil {
-		return fmt.Errorf("%w: %w", errNotTaken, cli.Err())
+		return fmt.Errorf("%w: %w", process.ErrNotTaken, cli.Err())
 	}
 	return cli.Err()
 }

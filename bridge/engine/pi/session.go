@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/parley-operator/parley/bridge/engine/safefile"
 	"github.com/parley-operator/parley/bridge/resume"
 	"github.com/parley-operator/parley/bridge/wire"
 )
@@ -58,10 +59,7 @@ func (s *session) open() error {
 		return s.repair()
 	}
 	fresh := session{dir: s.dir, id: uuid.Must(uuid.NewV7()).String(), lost: s.lost || s.id != ""}
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return err
-	}
-	if err := os.WriteFile(fresh.path(), fresh.entries(seedFormat), 0o600); err != nil {
+	if err := safefile.Replace(fresh.path(), fresh.entries(seedFormat)); err != nil {
 		return err
 	}
 	*s = fresh
@@ -89,12 +87,7 @@ func (s *session) repair() error {
 	if before == nil && after == nil {
 		return nil
 	}
-	next := s.path() + "." + uuid.NewString()
-	if err := os.WriteFile(next, slices.Concat(before, content, after), 0o600); err != nil {
-		_ = os.Remove(next) // It may not have been made.
-		return err
-	}
-	return os.Rename(next, s.path())
+	return safefile.Replace(s.path(), slices.Concat(before, content, after))
 }
 
 func (s *session) isHeader(line []byte) bool {

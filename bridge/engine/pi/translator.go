@@ -107,7 +107,7 @@ func (t *translator) said(m message) {
 
 func (t *translator) called(l line) {
 	if l.Tool == todoTool {
-		t.todos = readTodos(l.Input["todos"])
+		t.todos = turn.Todos(l.Input["todos"])
 	}
 	if kind, title, shown := describe(l.Tool, l.Input, t.dir); shown {
 		t.Begin(l.CallID, kind, title)
@@ -152,16 +152,4 @@ func cause(text string) string {
 		return text[:start] + body.Error.Message
 	}
 	return text
-}
-
-var todoStates = map[string]wire.Todo_State{"in_progress": wire.Todo_STATE_ACTIVE, "completed": wire.Todo_STATE_DONE}
-
-func readTodos(raw json.RawMessage) *wire.Todos {
-	var items []struct{ Content, Status string }
-	_ = json.Unmarshal(raw, &items) // Pi refuses a malformed list, and it is then not shown.
-	todos := &wire.Todos{}
-	for _, item := range items {
-		todos.Items = append(todos.Items, &wire.Todo{Text: item.Content, State: todoStates[item.Status]})
-	}
-	return todos
 }

@@ -81,7 +81,9 @@ func TestFilesOfTheRepositoryAndTheHomeHaveNoSay(t *testing.T) {
 func TestAPathIsJudgedAsPiTakesIt(t *testing.T) {
 	t.Parallel()
 	var steps []model.Step
-	rig := enginetest.NewRig(t, subject, enginetest.Sequence(&steps))
+	rig := enginetest.NewRig(t, subject, func(request model.Request) []model.Step {
+		return enginetest.Script("go", steps...)(request)
+	})
 	dir, outside := rig.Config.Dir, filepath.Join(rig.Config.Home, "secret")
 	enginetest.WriteFile(t, outside, "private")
 	enginetest.WriteFile(t, dir+"/inside", "public")
@@ -96,7 +98,9 @@ func TestAPathIsJudgedAsPiTakesIt(t *testing.T) {
 		write("@"+outside, "x"), write("a\u00a0b", "x"),
 	}
 
-	turn := rig.Ask(rig.Open(), "go", enginetest.Deny)
+	opened := rig.Open()
+
+	turn := rig.Ask(opened, "go", enginetest.Deny)
 
 	assert.Equal(t, "public", rig.LastRequest().Results[0].Text)
 	assert.Contains(t, rig.LastRequest().Results[1].Text, "inside")
@@ -107,14 +111,10 @@ func TestAPathIsJudgedAsPiTakesIt(t *testing.T) {
 		assert.NotEqual(t, wire.Approval_EFFECT_EDIT, request.GetEffect())
 		assert.Contains(t, []string{details[0].GetText(), details[len(details)-1].GetText()}, outside)
 	}
-}
 
-func TestACallIsJudgedAfterTheOneBeforeItHasRun(t *testing.T) {
-	t.Parallel()
-	rig := enginetest.NewRig(t, subject, enginetest.Script("go", model.Shell(`ln -s "$HOME" link`), write("link/file", "x")))
-
-	turn := rig.Ask(rig.Open(), "go", enginetest.Allow)
+	steps = []model.Step{model.Shell(`ln -s "$HOME" link`), write("link/file", "x")}
+	turn = rig.Ask(opened, "go", enginetest.Allow)
 
 	require.Len(t, turn.Approvals(), 2)
-	assert.Equal(t, wire.Approval_EFFECT_ANY, turn.Approvals()[1].GetEffect())
+	assert.Equal(t, wire.Approval_EFFECT_ANY, turn.Approvals()[1].GetEffect(), "a call is judged after the one before it has run")
 }

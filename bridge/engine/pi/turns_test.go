@@ -16,6 +16,7 @@ import (
 
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/enginetest"
+	"github.com/parley-operator/parley/bridge/engine/process"
 	"github.com/parley-operator/parley/bridge/wire"
 	"github.com/parley-operator/parley/hack/model"
 )
@@ -57,15 +58,16 @@ func TestProvidersThatPiCannotUseAreNamed(t *testing.T) {
 	}
 }
 
-func TestAnEditShowsEachReplacementAlsoOnASubscription(t *testing.T) {
+func TestAnEditDoesJustWhatItShowsAlsoOnASubscription(t *testing.T) {
 	t.Parallel()
 	// With a subscription, the model knows the tools by Claude Code's names.
-	rig := enginetest.NewRig(t, subject, enginetest.Script("go", model.Call{
-		Tool: "Edit", Input: []byte(`{"path":"a","edits":[{"oldText":"one","newText":"1"},{"oldText":"two","newText":"2"}]}`),
-	}))
+	rig := enginetest.NewRig(t, subject, enginetest.Script("go",
+		model.Call{Tool: "Edit", Input: []byte(`{"path":"a","edits":[{"oldText":"one","newText":"1"},{"oldText":"two","newText":"2"}]}`)},
+		model.Call{Tool: "Edit", Input: []byte(`{"path":"a","edits":[{"oldText":"it's","newText":"alike"}]}`)},
+	))
 	rig.Config.Provider.Subscription = true
 	path := filepath.Join(rig.Config.Dir, "a")
-	enginetest.WriteFile(t, path, "one two")
+	enginetest.WriteFile(t, path, "one two it’s — kept ")
 
 	request := rig.Ask(rig.Open(), "go", enginetest.Allow).Approvals()[0]
 
@@ -77,7 +79,8 @@ func TestAnEditShowsEachReplacementAlsoOnASubscription(t *testing.T) {
 	assert.Equal(t, wire.Approval_EFFECT_EDIT, request.GetEffect())
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, "1 2", string(content))
+	assert.Equal(t, "1 2 it’s — kept ", string(content))
+	assert.Contains(t, rig.LastRequest().Results[1].Text, "match the file exactly")
 }
 
 func TestTheResumeLineWorksInATerminal(t *testing.T) {
@@ -89,7 +92,8 @@ func TestTheResumeLineWorksInATerminal(t *testing.T) {
 	enginetest.WriteFile(t, rig.Config.Home+"/.pi/agent/models.json", `{"providers":{"anthropic":{"baseUrl":"`+rig.Config.Provider.GetUrl()+`"}}}`)
 	terminal := exec.CommandContext(t.Context(), words[0], append(words[1:], "--print", "run: pwd")...)
 	terminal.Dir = rig.Config.Dir
-	terminal.Env = append([]string{"HOME=" + rig.Config.Home, "PI_OFFLINE=1", "ANTHROPIC_API_KEY=made-up"}, rig.Config.Env...)
+	terminal.Env = append(process.Direct(rig.Config.Env, rig.Config.Provider.GetUrl()),
+		"HOME="+rig.Config.Home, "PI_OFFLINE=1", "ANTHROPIC_API_KEY=made-up")
 
 	output, err := terminal.CombinedOutput()
 

@@ -13,6 +13,10 @@ const startLimit = 2 * time.Minute
 // ErrSessionGone is how CLI.AwaitReady says that there is no such session to resume.
 var ErrSessionGone = errors.New("the session is gone")
 
+// ErrNotTaken marks the error of a process that died before it took a prompt. It did nothing, so another may be given
+// the prompt.
+var ErrNotTaken = errors.New("the prompt was not taken")
+
 // CLI is one process of an engine.
 type CLI interface {
 	// AwaitReady returns once it can take a prompt. After ctx has ended, it may be called again.

@@ -3,11 +3,11 @@ package sse
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/claudetool"
 	"github.com/parley-operator/parley/bridge/engine/consent"
 	"github.com/parley-operator/parley/bridge/wire"
 )
@@ -44,10 +44,10 @@ type asker struct {
 func (a asker) resolve(ctx context.Context, request *call) resolution {
 	plan, _ := request.input.Text("plan")
 	switch request.tool {
-	case askTool:
+	case claudetool.Ask:
 		// A resolution has no other room for an answer.
-		return resolution{Behavior: deny, Message: a.ask(ctx, request.input["questions"])}
-	case planTool:
+		return resolution{Behavior: deny, Message: a.ask(ctx, request.input)}
+	case claudetool.Plan:
 		decision := a.host.Propose(ctx, cmp.Or(strings.TrimSpace(plan), "The plan is in the answer above."))
 		if !decision.Allow {
 			return resolution{Behavior: deny, Message: strings.TrimSpace("The plan was not approved. " + decision.Reason)}
@@ -60,21 +60,20 @@ func (a asker) resolve(ctx context.Context, request *call) resolution {
 	return resolution{Behavior: allow}
 }
 
-// ask returns the answers as a text for the model.
-func (a asker) ask(ctx context.Context, raw json.RawMessage) string {
-	var questions []struct {
-		Question    string
-		MultiSelect bool
-		Options     []*wire.Option
+func (a asker) approval(c *call) *wire.Approval {
+	request := claudetool.Approval(a.workspace, c.tool, c.input)
+	// Where a path leads on another machine cannot be checked, so no edit there counts as harmless.
+	if a.remote && request.GetEffect() == wire.Approval_EFFECT_EDIT {
+		return a.workspace.Other(c.tool, request.GetDetails()...)
 	}
-	_ = json.Unmarshal(raw, &questions) // Without questions there is no answer.
+	return request
+}
+
+// ask returns the answers as a text for the model.
+func (a asker) ask(ctx context.Context, input consent.Input) string {
 	var answers []string
-	for _, q := range questions {
-		answer := a.host.Ask(ctx, &wire.Question{Text: q.Question, Options: q.Options, Multiple: q.MultiSelect}).String()
-		if answer == "" {
-			break
-		}
-		answers = append(answers, fmt.Sprintf("The user answered %q with: %s", q.Question, answer))
+	for question, answer := range claudetool.Answers(ctx, a.host, input) {
+		answers = append(answers, fmt.Sprintf("The user answered %q with: %s", question, answer))
 	}
 	return cmp.Or(strings.Join(answers, "\n"), "The user did not answer.")
 }

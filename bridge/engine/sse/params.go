@@ -3,21 +3,17 @@ package sse
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/google/uuid"
 
 	"github.com/parley-operator/parley/bridge/engine"
 	"github.com/parley-operator/parley/bridge/engine/instructions"
+	"github.com/parley-operator/parley/bridge/engine/safefile"
 )
 
 // maxFileBytes bounds a prompt's files together.
 const maxFileBytes = 50 << 20
-
-var errTooLarge = errors.New("it is too large")
 
 // params are the body of a turn's request, under the names of Claude-to-IM's StreamChatParams.
 type params struct {
@@ -72,8 +68,8 @@ func readFiles(sent []engine.File) ([]file, error) {
 	budget := maxFileBytes
 	for _, f := range sent {
 		name := filepath.Base(f.Path)
-		data, err := readFile(f.Path, budget)
-		if errors.Is(err, errTooLarge) {
+		data, err := safefile.Read(f.Path, budget)
+		if errors.Is(err, safefile.ErrTooLarge) {
 			return nil, fmt.Errorf("the files are larger than %d MiB together", maxFileBytes>>20)
 		} else if err != nil {
 			return nil, fmt.Errorf("reading the file %s: %w", name, err)
@@ -82,23 +78,4 @@ func readFiles(sent []engine.File) ([]file, error) {
 		files = append(files, file{ID: uuid.NewString(), Name: name, MediaType: f.MediaType, Size: len(data), Data: data, Path: f.Path})
 	}
 	return files, nil
-}
-
-// readFile reads only a regular file: the agent could have put a link or a FIFO in its place.
-func readFile(path string, limit int) ([]byte, error) {
-	opened, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
-	info, err := opened.Stat()
-	switch {
-	case err != nil || !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > int64(limit):
-		return nil, errTooLarge
-	}
-	content := make([]byte, info.Size())
-	_, err = io.ReadFull(opened, content)
-	return content, err
 }

@@ -45,8 +45,7 @@ func launch(config engine.Config) (*program, error) {
 	}
 	started, err := process.Start(process.Spec{
 		Name: declared.GetCommand()[0], Args: declared.GetCommand()[1:],
-		// In the workspace, a command like "python -m" or "npx" would run the repository's code unasked.
-		Dir: "/",
+		Dir: process.NeutralDir,
 		Env: slices.Concat(
 			process.Direct(config.Env, config.Provider.GetUrl()),
 			[]string{"HOME=" + config.Home, envURL + "=" + declared.GetUrl()},

@@ -3,12 +3,12 @@ package sse
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/google/uuid"
 
+	"github.com/parley-operator/parley/bridge/engine/safefile"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
@@ -69,7 +69,7 @@ func (s *session) load() bool {
 		return false
 	}
 	s.id = id.String()
-	content, err := readFile(s.path(), maxStoredBytes)
+	content, err := safefile.Read(s.path(), maxStoredBytes)
 	return err == nil && json.Unmarshal(content, &s.stored) == nil
 }
 
@@ -94,19 +94,9 @@ func (s *session) add(role, content string) {
 	s.History = s.History[first:]
 }
 
-// save does not wait for the disk, as it stands between a prompt and its answer.
 func (s *session) save() error {
 	content, _ := json.Marshal(s.stored) // It holds only strings.
-	next := s.path() + "." + uuid.NewString()
-	err := os.MkdirAll(filepath.Dir(next), 0o700)
-	if err == nil {
-		err = os.WriteFile(next, content, 0o600)
-	}
-	if err == nil {
-		err = os.Rename(next, s.path())
-	}
-	if err != nil {
-		_ = os.Remove(next) // It may not have been made.
+	if err := safefile.Replace(s.path(), content); err != nil {
 		return fmt.Errorf("storing the session: %w", err)
 	}
 	return nil

@@ -2,7 +2,6 @@ package sse
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"math"
 	"reflect"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/parley-operator/parley/bridge/engine/claudetool"
 	"github.com/parley-operator/parley/bridge/engine/consent"
 	"github.com/parley-operator/parley/bridge/engine/turn"
 	"github.com/parley-operator/parley/bridge/wire"
@@ -75,10 +75,10 @@ func (t *translator) used(use *call) {
 	}
 	t.worked = true
 	t.Answer.End()
-	if use.tool == todoTool {
-		t.sink.Todos(readTodos(use.input["todos"]))
+	if use.tool == claudetool.Todo {
+		t.sink.Todos(turn.Todos(use.input["todos"]))
 	}
-	kind, title, shown := describe(use, t.dir)
+	kind, title, shown := claudetool.Describe(use.tool, use.input, t.dir)
 	if !shown {
 		return
 	}
@@ -160,21 +160,4 @@ func (t *translator) finish() *wire.Completed {
 	}
 	t.Finish()
 	return &wire.Completed{Outcome: wire.Completed_OUTCOME_ANSWERED, Answer: t.Answer.WithDraft(), Usage: t.usage}
-}
-
-func readTodos(raw json.RawMessage) *wire.Todos {
-	var items []struct{ Content, Status string }
-	_ = json.Unmarshal(raw, &items) // A malformed list is an empty one.
-	todos := &wire.Todos{}
-	for _, item := range items {
-		todo := &wire.Todo{Text: item.Content}
-		switch item.Status {
-		case "in_progress":
-			todo.State = wire.Todo_STATE_ACTIVE
-		case "completed":
-			todo.State = wire.Todo_STATE_DONE
-		}
-		todos.Items = append(todos.Items, todo)
-	}
-	return todos
 }

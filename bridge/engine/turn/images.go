@@ -4,12 +4,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/parley-operator/parley/bridge/engine"
+	"github.com/parley-operator/parley/bridge/engine/safefile"
 )
 
 // maxImageBytes bounds a prompt's pictures together. In base64 they then fit in a request to Anthropic's API.
@@ -33,27 +31,14 @@ func Images(prompt engine.Prompt) ([]Image, error) {
 		if !file.Image() {
 			continue
 		}
-		content, err := readUpTo(file.Path, budget+1)
-		if err != nil {
+		content, err := safefile.Read(file.Path, budget)
+		if errors.Is(err, safefile.ErrTooLarge) {
+			return nil, fmt.Errorf("the pictures are larger than %d MiB together", maxImageBytes>>20)
+		} else if err != nil {
 			return nil, fmt.Errorf("reading the picture %s: %w", filepath.Base(file.Path), err)
 		}
-		if budget -= len(content); budget < 0 {
-			return nil, fmt.Errorf("the pictures are larger than %d MiB together", maxImageBytes>>20)
-		}
+		budget -= len(content)
 		images = append(images, Image{MediaType: file.MediaType, Base64: base64.StdEncoding.EncodeToString(content)})
 	}
 	return images, nil
-}
-
-// readUpTo neither follows a link nor waits for a FIFO, which the agent could have put in the file's place.
-func readUpTo(path string, limit int) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file")
-	}
-	return io.ReadAll(io.LimitReader(file, int64(limit)))
 }

@@ -1,12 +1,12 @@
-package claude
+package claudetool
 
 import (
 	"github.com/parley-operator/parley/bridge/engine/consent"
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-// approval describes a call to the person who decides on it.
-func approval(w consent.Workspace, name string, input consent.Input) *wire.Approval {
+// Approval describes a call to the person who decides on it.
+func Approval(w consent.Workspace, name string, input consent.Input) *wire.Approval {
 	tool := knownTools[name]
 	subject, hasSubject := input.Text(tool.subject)
 	// The CLI fills in this default.

@@ -1,4 +1,4 @@
-package claude
+package claudetool
 
 import (
 	"encoding/json"
@@ -15,7 +15,7 @@ import (
 func describe(t *testing.T, tool, text string) *wire.Approval {
 	var input consent.Input
 	require.NoError(t, json.Unmarshal([]byte(text), &input))
-	return approval(consent.Workspace{Dir: recordedDir}, tool, input)
+	return Approval(consent.Workspace{Dir: "/volume/workspace"}, tool, input)
 }
 
 func TestApprovalsShowEveryFieldWhole(t *testing.T) {

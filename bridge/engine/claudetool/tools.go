@@ -1,4 +1,5 @@
-package claude
+// Package claudetool presents calls of Claude Code's tools, which most sse endpoints have too.
+package claudetool
 
 import (
 	"strings"
@@ -7,7 +8,14 @@ import (
 	"github.com/parley-operator/parley/bridge/wire"
 )
 
-// tool says how to present one of the CLI's tools. The zero value serves for an unknown one.
+// The tools that only speak to a person.
+const (
+	Ask  = "AskUserQuestion"
+	Plan = "ExitPlanMode"
+	Todo = "TodoWrite"
+)
+
+// tool says how to present a tool. The zero value serves for an unknown one.
 type tool struct {
 	kind wire.Action_Kind
 	// subject is the field that titles an action.
@@ -33,20 +41,22 @@ var knownTools = map[string]tool{
 		{Name: "notebook_path", Label: "File"}, {Name: "new_source", Label: "New source"},
 	}},
 	"Read":      {wire.Action_KIND_READ, "file_path", []consent.Field{fileField}},
+	"Task":      {wire.Action_KIND_SUBAGENT, "description", nil},
 	"WebFetch":  {wire.Action_KIND_READ, "url", []consent.Field{{Name: "url", Label: "URL"}, {Name: "prompt", Label: "Prompt"}}},
 	"WebSearch": {wire.Action_KIND_SEARCH, "query", []consent.Field{{Name: "query", Label: "Query"}}},
 	"Write":     {wire.Action_KIND_FILE_CHANGE, "file_path", []consent.Field{fileField, {Name: "content", Label: "Content"}}},
 }
 
-func describeAction(call block, dir string) (wire.Action_Kind, string) {
-	tool := knownTools[call.Name]
-	title, _ := call.Input.Text(tool.subject)
+// Describe returns how a call shows as an action, if it does.
+func Describe(name string, input consent.Input, dir string) (kind wire.Action_Kind, title string, shown bool) {
+	tool := knownTools[name]
+	title, _ = input.Text(tool.subject)
 	if strings.HasSuffix(tool.subject, "_path") {
 		title = strings.TrimPrefix(title, dir+"/")
 	}
 	if strings.TrimSpace(title) == "" {
 		// An MCP tool is named mcp__server__tool.
-		title = strings.Replace(strings.TrimPrefix(call.Name, "mcp__"), "__", ": ", 1)
+		title = strings.Replace(strings.TrimPrefix(name, "mcp__"), "__", ": ", 1)
 	}
-	return tool.kind, title
+	return tool.kind, title, name != Ask && name != Plan && name != Todo
 }
