@@ -1,6 +1,9 @@
 package acceptance
 
 import (
+	"os/exec"
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -147,4 +150,23 @@ func TestDeletedLeaseOrJobCostsNoTurn(t *testing.T) {
 
 	s.Direct.Await("First half. Second half.")
 	s.Direct.Ask("next", "Echo: next")
+}
+
+func TestPodThatIgnoresAStopIsEnded(t *testing.T) {
+	s := start(t, scene.Options{Script: echo})
+	s.Direct.Say("hold on")
+	s.Direct.AwaitPreview("First")
+	first := cluster.ContainerPIDs(s.Namespace, s.Pods()[0].Name)["agent"]
+	children, err := exec.CommandContext(t.Context(), "pgrep", "-P", strconv.Itoa(first), "-f", "run-child").Output()
+	require.NoError(t, err)
+	runner, err := strconv.Atoi(strings.TrimSpace(string(children)))
+	require.NoError(t, err)
+	require.NoError(t, syscall.Kill(runner, syscall.SIGSTOP))
+
+	assert.Contains(t, s.Direct.Ask("/stop", "did not stop when it was told to").Text, "First half.")
+
+	require.NoError(t, syscall.Kill(runner, syscall.SIGCONT))
+	s.AwaitIdle()
+	assert.Equal(t, v1alpha1.OutcomeStopped, s.Settle(2)[0].Status.Result.Outcome)
+	assert.Len(t, s.Direct.Said("First half."), 1, "what the pod says afterwards is not heard")
 }
