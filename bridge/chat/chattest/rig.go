@@ -2,6 +2,7 @@ package chattest
 
 import (
 	"context"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
@@ -38,13 +39,16 @@ type Rig struct {
 	cursor   time.Time
 	mu       sync.Mutex
 	logged   strings.Builder
+	// overrides has the latest first.
+	overrides []*override
 }
 
 // NewRig serves the emulator and builds an adapter that has identified itself but does not listen yet.
 // Its commands are /new and /stop.
 func NewRig(t testing.TB, platform chat.Platform, emu emulator.Emulator) *Rig {
 	t.Helper()
-	r := &Rig{Emulator: emu, Server: httptest.NewServer(emu), Sink: newSink(), t: t, platform: platform}
+	r := &Rig{Emulator: emu, Sink: newSink(), t: t, platform: platform}
+	r.Server = httptest.NewServer(http.HandlerFunc(r.serve))
 	t.Cleanup(r.Server.Close)
 	r.Bot, r.User = emu.AddBot("parley"), emu.AddUser("listed")
 	r.Direct = emu.Direct(r.Bot, r.User)
