@@ -3,7 +3,9 @@ package feishu
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/parley-operator/parley/bridge/chat"
@@ -29,6 +31,41 @@ type body struct {
 type post struct {
 	Title   string  `json:"title"`
 	Content [][]run `json:"content"`
+	// Markdown is the same in runs of the tag md. It may come alone.
+	Markdown [][]run `json:"content_v2,omitempty"`
+}
+
+// The mentions and pictures in a run of Markdown.
+var (
+	mentionTag = regexp.MustCompile(`<at\s+user_id\s*=\s*"([^"]*)">(.*?)</at>`)
+	pictureTag = regexp.MustCompile(`!\[[^\]]*\]\((img_[\w-]+)\)`)
+)
+
+// readPost takes a post by itself, or under the names of its languages, of which it reads the first.
+func readPost(content string) (post, bool) {
+	var bare post
+	if json.Unmarshal([]byte(content), &bare) != nil {
+		return bare, false
+	}
+	var languages map[string]json.RawMessage
+	if bare.empty() && json.Unmarshal([]byte(content), &languages) == nil {
+		for _, name := range slices.Sorted(maps.Keys(languages)) {
+			var wrapped post
+			if json.Unmarshal(languages[name], &wrapped) == nil && !wrapped.empty() {
+				return wrapped, true
+			}
+		}
+	}
+	return bare, true
+}
+
+func (p post) empty() bool { return p.Title == "" && len(p.lines()) == 0 }
+
+func (p post) lines() [][]run {
+	if len(slices.Concat(p.Content...)) == 0 {
+		return p.Markdown
+	}
+	return p.Content
 }
 
 type run struct {
@@ -44,13 +81,15 @@ type run struct {
 
 func readBody(kind, content string) body {
 	var text struct{ Text string }
-	var rich post
 	var file resource
+	if kind == "post" {
+		if rich, ok := readPost(content); ok {
+			return rich.body()
+		}
+	}
 	switch {
 	case kind == "text" && json.Unmarshal([]byte(content), &text) == nil:
 		return body{text: text.Text}
-	case kind == "post" && json.Unmarshal([]byte(content), &rich) == nil:
-		return rich.body()
 	case (kind == "image" || kind == "file" || kind == "media") && json.Unmarshal([]byte(content), &file) == nil:
 		return body{attachment: attachments[kind], resources: []resource{file}}
 	default:
@@ -61,17 +100,29 @@ func readBody(kind, content string) body {
 func (p post) body() body {
 	b := body{title: p.Title}
 	var text strings.Builder
-	for _, line := range p.Content {
+	for _, line := range p.lines() {
 		for _, r := range line {
 			text.WriteString(r.markdown())
-			if r.Tag == "img" || r.Tag == "media" {
-				b.attachment, b.resources = "photo or video", append(b.resources, r.resource)
+			for _, file := range r.resources() {
+				b.attachment, b.resources = "photo or video", append(b.resources, file)
 			}
 		}
 		text.WriteByte('\n')
 	}
 	b.text = text.String()
 	return b
+}
+
+func (r run) resources() (found []resource) {
+	switch r.Tag {
+	case "img", "media":
+		found = append(found, r.resource)
+	case "md":
+		for _, picture := range pictureTag.FindAllStringSubmatch(r.Text, -1) {
+			found = append(found, resource{ImageKey: picture[1]})
+		}
+	}
+	return found
 }
 
 // markdown is the run as a person would have typed it for an agent.
@@ -85,6 +136,11 @@ func (r run) markdown() string {
 		return "[" + r.Text + "](" + r.Href + ")"
 	case r.Tag == "code_block":
 		return markdown.Write(markdown.Document{markdown.CodeBlock(strings.ToLower(r.Language), r.Text)}, markdown.Dialect{})
+	case r.Tag == "md":
+		return mentionTag.ReplaceAllStringFunc(pictureTag.ReplaceAllString(r.Text, ""), func(tag string) string {
+			who := mentionTag.FindStringSubmatch(tag)
+			return run{Tag: "at", UserID: who[1], UserName: who[2]}.markdown()
+		})
 	case r.Tag == "emotion":
 		return ":" + r.Emoji + ":"
 	case r.Tag == "hr":

@@ -70,14 +70,13 @@ func newAdapter(config chat.Config) (chat.Adapter, error) {
 	return &adapter{
 		client: client, im: larkim.New(client.sdk), cardkit: larkcardkit.New(client.sdk),
 		host: host, commands: config.Commands, log: config.Log,
-		rooms: newCache[dated[room]](), names: newCache[dated[string]](), ours: newCache[bool](),
-		roots: newCache[string](), unsent: newCache[time.Time](), live: newCache[*liveCard](),
+		rooms:  transport.NewCache[string, dated[room]](remembered),
+		names:  transport.NewCache[string, dated[string]](remembered),
+		ours:   transport.NewCache[string, bool](remembered),
+		roots:  transport.NewCache[string, string](remembered),
+		unsent: transport.NewCache[string, time.Time](remembered),
+		live:   transport.NewCache[string, *liveCard](remembered),
 	}, nil
-}
-
-func newCache[T any]() *lru.Cache[string, T] {
-	cache, _ := lru.New[string, T](remembered) // Fails only for a size below one.
-	return cache
 }
 
 // Identify implements chat.Adapter.

@@ -117,6 +117,10 @@ func (a *adapter) walk(ctx context.Context, at chat.Address, since time.Time, vi
 		if err == nil && resp.Data == nil {
 			err = errNoData
 		}
+		if refusedWith(err, codeNoPermission) {
+			// The scope for a group's history is optional, so nothing may wait for it.
+			return a.client.Fail(chat.Refused, a.client.classify(err).Error())
+		}
 		if err != nil {
 			return a.client.classify(err)
 		}

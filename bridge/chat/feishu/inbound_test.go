@@ -49,6 +49,10 @@ func TestMessagesBecomeTheTextThatWasMeant(t *testing.T) {
 			[{"tag":"a","text":"https://example.org","href":"https://example.org"},{"tag":"text","text":" cc "},{"tag":"at","user_id":"@_user_2"}]]}`,
 			crowd[:2], "Bug\nsee [the log](https://example.com/log):SMILE:\n\n```go\nif a {\n\tb()\n}\n```\n---\nhttps://example.org cc @colleague", "", true},
 		{"post", `{"content":[[{"tag":"text","text":"look"}],[{"tag":"media","file_key":"f"}]]}`, nil, "look", "", false},
+		{"post", `{"en_us":{},"zh_cn":{"title":"Bug","content":[[{"tag":"text","text":"wrapped"}]]}}`, nil, "Bug\nwrapped", "", false},
+		{"post", `{"content":[[{"tag":"text","text":"once"}]],"content_v2":[[{"tag":"md","text":"once"}]]}`, nil, "once", "", false},
+		{"post", `{"zh_cn":{"content_v2":[[{"tag":"md","text":"<at user_id=\"@_user_1\">parley</at> **see** ![a](img_1)"}]]}}`,
+			crowd[:1], "**see**", "", true},
 		{"folder", `{"file_key":"f","file_name":"logs"}`, nil, "", "folder", false},
 		{"hongbao", `{"text":"[red packet]"}`, nil, "", "attachment", false},
 	} {

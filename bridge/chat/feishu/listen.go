@@ -8,7 +8,6 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher/callback"
-	larkcardkit "github.com/larksuite/oapi-sdk-go/v3/service/cardkit/v1"
 	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
 	larkws "github.com/larksuite/oapi-sdk-go/v3/ws"
 
@@ -60,19 +59,15 @@ func (a *adapter) Listen(ctx context.Context, sink chat.Sink) error {
 }
 
 // checkScopes names a missing scope before an answer depends on it. Feishu checks a call's scope before
-// its parameters, so calls that name nothing find out and have no effect.
+// its parameters, so a read of nothing finds out.
 func (a *adapter) checkScopes(ctx context.Context) error {
 	const nothing = "0"
-	errs := make([]error, 4)
+	errs := make([]error, 2)
 	var calls sync.WaitGroup
-	calls.Go(func() { _, errs[0] = a.im.Message.Create(ctx, newMessage("", outgoing{})) })
 	calls.Go(func() {
-		_, errs[1] = a.im.Message.Get(ctx, larkim.NewGetMessageReqBuilder().MessageId(nothing).Build())
+		_, errs[0] = a.im.Message.Get(ctx, larkim.NewGetMessageReqBuilder().MessageId(nothing).Build())
 	})
-	calls.Go(func() { _, errs[2] = a.im.Chat.List(ctx, larkim.NewListChatReqBuilder().PageSize(1).Build()) })
-	calls.Go(func() {
-		_, errs[3] = a.cardkit.Card.Settings(ctx, larkcardkit.NewSettingsCardReqBuilder().CardId(nothing).Build())
-	})
+	calls.Go(func() { _, errs[1] = a.im.Chat.List(ctx, larkim.NewListChatReqBuilder().PageSize(1).Build()) })
 	calls.Wait()
 	for _, err := range errs {
 		if refusedWith(err, codeMissingScope) {
@@ -140,9 +135,6 @@ func (l listener) takeMessage(received message, acknowledge func([]byte)) error 
 		msg, err := l.translate(ctx, received)
 		if err == nil {
 			err = l.sink.Message(ctx, msg)
-		} else if failedAs(err, chat.Refused) {
-			l.log.Info("A message from a chat that the bot cannot use is skipped", "chat", received.chat, "cause", err.Error())
-			err = nil
 		}
 		if err == nil {
 			acknowledge(nil)
@@ -172,11 +164,11 @@ func (l listener) takePress(pressed press, acknowledge func([]byte)) error {
 	at := chat.Address{Chat: pressed.Context.OpenChatID, Thread: button.Thread, Aside: button.Aside, Direct: button.Direct}
 	_, err := l.lanes.Add(at.Chat, func(ctx context.Context) error {
 		room, err := l.roomOf(ctx, at.Chat, at.Direct)
-		if err != nil && !lasting(err) {
+		if err != nil {
 			return err
 		}
 		notice := "This button belongs to another chat."
-		if err == nil {
+		if !room.outside {
 			click := chat.Click{Address: at, Venue: room.venue, Sender: chat.User{ID: user, Name: l.nameOf(ctx, user)}, Data: button.Data}
 			if notice, err = l.sink.Click(ctx, click); err != nil {
 				return err

@@ -105,7 +105,7 @@ func TestTheConnectionLimitIsNamedAndOutlasted(t *testing.T) {
 }
 
 func TestAMissingScopeIsNamedAtTheStart(t *testing.T) {
-	for _, scope := range []string{openapi.ScopeSend, openapi.ScopeRead, openapi.ScopeChats, openapi.ScopeCards} {
+	for _, scope := range []string{openapi.ScopeRead, openapi.ScopeChats} {
 		r, server := newRig(t)
 		server.Withhold(r.Bot, scope)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
@@ -124,7 +124,7 @@ func TestOptionalScopesCostOnlyNamesAndHistory(t *testing.T) {
 	assert.Equal(t, chat.User{ID: r.User.ID}, r.Received(1)[0].Sender)
 
 	_, err := r.Adapter.(chat.Archive).Missed(t.Context(), chattest.Address(group), time.Time{})
-	assert.Contains(t, r.Fails(err, chat.Unauthorized).Message, openapi.ScopeGroupHistory)
+	assert.Contains(t, r.Fails(err, chat.Refused).Message, openapi.ScopeGroupHistory)
 	answer := chattest.Text("an answer")
 	answer.Key, answer.Retry = "key", true
 	assert.Equal(t, "an answer", r.Send(group, answer).Text)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	larkcardkit "github.com/larksuite/oapi-sdk-go/v3/service/cardkit/v1"
+	larkim "github.com/larksuite/oapi-sdk-go/v3/service/im/v1"
 
 	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/markdown"
@@ -26,6 +27,7 @@ var ended = chat.Outgoing{Content: markdown.Document{markdown.Paragraph(markdown
 // liveCard is the CardKit entity behind a progress message.
 type liveCard struct {
 	sync.Mutex
+	// id is empty for an ordinary card, which stands in where CardKit is refused.
 	id       string
 	sequence int
 	// enabled is when streaming was last turned on.
@@ -48,17 +50,21 @@ func (a *adapter) sendLive(ctx context.Context, to chat.Address, msg chat.Outgoi
 	content, began := contentOf(msg), time.Now()
 	body := &larkcardkit.CreateCardReqBody{Type: new(cardJSON), Data: new(streamingCard(to, content.text, content.footer, content.buttons))}
 	resp, err := a.cardkit.Card.Create(ctx, larkcardkit.NewCreateCardReqBuilder().Body(body).Build())
-	if err != nil {
+	c := &liveCard{enabled: began, shown: content}
+	switch {
+	case lasting(a.client.classify(err)):
+		out.content = finishedCard(to, msg)
+	case err != nil:
 		return "", err
-	}
-	if resp.Data == nil {
+	case resp.Data == nil:
 		return "", errNoData
+	default:
+		c.id, out.content = value(resp.Data.CardId), `{"type":"card","data":`+encode(resp.Data)+`}`
 	}
-	out.content = `{"type":"card","data":` + encode(resp.Data) + `}`
 	id, err := a.post(ctx, to, msg.ReplyTo, out)
 	// A retry may return an earlier attempt's message, which shows another entity.
 	if err == nil && !msg.Retry {
-		a.live.Add(id, &liveCard{id: value(resp.Data.CardId), enabled: began, shown: content})
+		a.live.Add(id, c)
 	}
 	return id, err
 }
@@ -74,13 +80,17 @@ func (a *adapter) liveCardOf(ctx context.Context, id string) (*liveCard, error) 
 		return nil, err
 	}
 	resp, err := a.cardkit.Card.IdConvert(ctx, larkcardkit.NewIdConvertCardReqBuilder().Body(&larkcardkit.IdConvertCardReqBody{MessageId: &id}).Build())
-	if err != nil {
+	c := &liveCard{sequence: int(max(0, time.Since(msg.sentAt).Milliseconds()))}
+	switch {
+	case lasting(a.client.classify(err)) && msg.kind == larkim.MsgTypeInteractive:
+		// It is an ordinary card.
+	case err != nil:
 		return nil, err
-	}
-	if resp.Data == nil {
+	case resp.Data == nil:
 		return nil, errNoData
+	default:
+		c.id = value(resp.Data.CardId)
 	}
-	c := &liveCard{id: value(resp.Data.CardId), sequence: int(max(0, time.Since(msg.sentAt).Milliseconds()))}
 	a.live.Add(id, c)
 	return c, nil
 }
@@ -90,6 +100,9 @@ func (a *adapter) editLive(ctx context.Context, to chat.Address, id string, msg 
 	c, err := a.liveCardOf(ctx, id)
 	if err != nil {
 		return err
+	}
+	if c.id == "" {
+		return a.patch(ctx, id, finishedCard(to, msg))
 	}
 	c.Lock()
 	defer c.Unlock()
@@ -116,6 +129,9 @@ func (a *adapter) finishLive(ctx context.Context, id, finished string) error {
 	c, err := a.liveCardOf(ctx, id)
 	if err != nil {
 		return err
+	}
+	if c.id == "" {
+		return a.patch(ctx, id, finished)
 	}
 	c.Lock()
 	defer c.Unlock()

@@ -30,9 +30,12 @@ type room struct {
 	venue chat.Venue
 	// topics is true for a group in which every message is in a topic.
 	topics bool
+	// outside is true if the bot is not in the chat, as where a card of its own was forwarded.
+	outside bool
 }
 
-// roomOf fails rather than guess, since access depends on whether a group is shared.
+// roomOf fails only while asking again may help. A group that Feishu has never described counts as shared:
+// its events cannot tell otherwise, since the app's own organization writes in external groups too.
 func (a *adapter) roomOf(ctx context.Context, id string, direct bool) (room, error) {
 	known, cached := a.rooms.Get(id)
 	if direct || known.fresh() {
@@ -42,15 +45,22 @@ func (a *adapter) roomOf(ctx context.Context, id string, direct bool) (room, err
 	if err == nil && resp.Data == nil {
 		err = errNoData
 	}
-	if err = a.client.classify(err); err == nil {
+	outside := refusedWith(err, codeNotInChat)
+	switch err = a.client.classify(err); {
+	case err == nil:
 		known.value = room{
 			name: value(resp.Data.Name), venue: chat.Venue{Shared: larkcore.BoolValue(resp.Data.External)},
 			topics: value(resp.Data.ChatMode) == "topic" || value(resp.Data.GroupMessageType) == "thread",
 		}
 		a.rooms.Add(id, dated[room]{known.value, time.Now()})
-	} else if !cached || lasting(err) {
+	case cached:
+	case lasting(err):
+		a.log.Info("A group that cannot be looked up counts as external", "chat", id, "cause", err.Error())
+		known.value.venue.Shared = true
+	default:
 		return room{}, err
 	}
+	known.value.outside = outside
 	return known.value, nil
 }
 

@@ -22,6 +22,9 @@ const (
 	codeNoBot        = 230006
 	codeOldSequence  = 300317
 	codeFileTooLarge = 234037
+	codeAudit        = 230028
+	codeNotInChat    = 232011
+	codeMonthlyQuota = 99991403
 
 	noBot = "the app has no bot: add the Bot feature and publish a version"
 )
@@ -70,6 +73,8 @@ func (r *refusal) explain() (chat.Failure, string) {
 		return chat.Unauthorized, "the app lacks a scope; add it and publish a version: " + r.scopes()
 	case r.Code == codeNoBot:
 		return chat.Unauthorized, noBot
+	case r.Code == codeMonthlyQuota:
+		return chat.Unauthorized, "the organization's monthly quota of API calls is used up: raise it, or wait for the next month"
 	case slices.Contains(codesOfStaleToken, r.Code):
 		return chat.Unauthorized, refused
 	case r.status == http.StatusTooManyRequests, slices.Contains(codesOfRate, r.Code):

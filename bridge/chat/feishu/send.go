@@ -26,7 +26,11 @@ type outgoing struct {
 
 // Send implements chat.Adapter.
 func (a *adapter) Send(ctx context.Context, to chat.Address, msg chat.Outgoing) (string, error) {
-	id, err := a.send(ctx, to, msg)
+	var id string
+	err := pastAudit(msg, func(msg chat.Outgoing) (err error) {
+		id, err = a.send(ctx, to, msg)
+		return err
+	})
 	if err != nil {
 		return "", a.client.classify(err)
 	}
@@ -107,7 +111,8 @@ func (a *adapter) post(ctx context.Context, to chat.Address, replyTo string, out
 		}
 		return a.reply(ctx, latest, true, out)
 	}
-	resp, err := a.im.Message.Create(ctx, newMessage(to.Chat, out))
+	body := &larkim.CreateMessageReqBody{ReceiveId: &to.Chat, MsgType: &out.kind, Content: &out.content, Uuid: out.uuid}
+	resp, err := a.im.Message.Create(ctx, larkim.NewCreateMessageReqBuilder().ReceiveIdType("chat_id").Body(body).Build())
 	if err != nil {
 		return "", err
 	}
@@ -115,11 +120,6 @@ func (a *adapter) post(ctx context.Context, to chat.Address, replyTo string, out
 		return "", errNoData
 	}
 	return value(resp.Data.MessageId), nil
-}
-
-func newMessage(chatID string, out outgoing) *larkim.CreateMessageReq {
-	body := &larkim.CreateMessageReqBody{ReceiveId: &chatID, MsgType: &out.kind, Content: &out.content, Uuid: out.uuid}
-	return larkim.NewCreateMessageReqBuilder().ReceiveIdType("chat_id").Body(body).Build()
 }
 
 func (a *adapter) reply(ctx context.Context, parent string, inTopic bool, out outgoing) (string, error) {
@@ -136,16 +136,25 @@ func (a *adapter) reply(ctx context.Context, parent string, inTopic bool, out ou
 
 // Edit implements chat.Adapter. A message cannot change its type, so one that was sent plain stays plain.
 func (a *adapter) Edit(ctx context.Context, to chat.Address, id string, msg chat.Outgoing) error {
+	return a.client.classify(pastAudit(msg, func(msg chat.Outgoing) error { return a.edit(ctx, to, id, msg) }))
+}
+
+func (a *adapter) edit(ctx context.Context, to chat.Address, id string, msg chat.Outgoing) error {
 	if msg.Live {
-		return a.client.classify(a.editLive(ctx, to, id, msg))
+		return a.editLive(ctx, to, id, msg)
 	}
-	asCard := &larkim.PatchMessageReqBody{Content: new(finishedCard(to, msg))}
-	_, err := a.im.Message.Patch(ctx, larkim.NewPatchMessageReqBuilder().MessageId(id).Body(asCard).Build())
+	err := a.patch(ctx, id, finishedCard(to, msg))
 	if refusedWith(err, codesOfNoCard...) {
 		asPost := &larkim.UpdateMessageReqBody{MsgType: new(larkim.MsgTypePost), Content: new(plainPost(msg))}
 		_, err = a.im.Message.Update(ctx, larkim.NewUpdateMessageReqBuilder().MessageId(id).Body(asPost).Build())
 	}
-	return a.client.classify(err)
+	return err
+}
+
+// patch replaces the card that a message shows.
+func (a *adapter) patch(ctx context.Context, id, whole string) error {
+	_, err := a.im.Message.Patch(ctx, larkim.NewPatchMessageReqBuilder().MessageId(id).Body(&larkim.PatchMessageReqBody{Content: &whole}).Build())
+	return err
 }
 
 // Delete implements chat.Adapter. A progress card that Feishu will not let the bot recall, as in an

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -211,6 +212,11 @@ func (s *Server) send(req *request, body outgoing, in emulator.Chat, replyTo str
 
 // RefuseCards makes every later card fail, as one does that Feishu cannot lay out.
 func (s *Server) RefuseCards() { s.update(func() { s.noCards = true }) }
+
+var mailAddress = regexp.MustCompile(`\w@[\w-]+\.\w`)
+
+// Audit makes every later call fail that holds a mail address, as an organization's data protection does.
+func (s *Server) Audit() { s.update(func() { s.audited = true }) }
 
 func (s *Server) render(req *request, kind, content string) (rendered, *refusal) {
 	switch {

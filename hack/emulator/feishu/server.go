@@ -50,6 +50,7 @@ type Server struct {
 	messages map[string]*message
 	cards    map[string]*entity
 	noCards  bool
+	audited  bool
 }
 
 var _ emulator.Socketed = (*Server)(nil)
@@ -171,6 +172,9 @@ func (s *Server) authorize(e endpoint, req *request) *refusal {
 	if req.app.withheld[e.scope] {
 		return lacksScope(req.app, e.scope)
 	}
+	if s.audited && mailAddress.Match(req.body) {
+		return refuse(230028, "The messages do NOT pass the audit, ext=contain sensitive data: EMAIL_ADDRESS")
+	}
 	key := req.app.ID + e.pattern
 	if wait := s.Admit(emulator.Limit{Key: key, Calls: 50, Per: time.Second}, emulator.Limit{Key: key, Calls: 1000, Per: time.Minute}); wait > 0 {
 		return throttled(wait)
@@ -178,7 +182,7 @@ func (s *Server) authorize(e endpoint, req *request) *refusal {
 	return nil
 }
 
-// locate notes what a call is about. A send to nowhere is none.
+// locate notes what a call is about.
 func (s *Server) locate(req *request) {
 	about := s.messages[req.PathValue("message")]
 	if card := s.cards[req.PathValue("card")]; card != nil {
@@ -188,9 +192,7 @@ func (s *Server) locate(req *request) {
 		req.call.Chat, req.call.Thread, req.call.Message = about.chat.ID, about.place.Thread, about.id
 	} else if req.call.Kind == emulator.CallSend {
 		body, _ := decode[outgoing](req.body)
-		if req.call.Chat = body.ReceiveID; body.ReceiveID == "" {
-			req.call.Kind = emulator.CallOther
-		}
+		req.call.Chat = body.ReceiveID
 	}
 }
 
