@@ -1,10 +1,12 @@
 package telegram
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"path"
 	"time"
 
 	"github.com/parley-operator/parley/bridge/chat"
@@ -17,9 +19,28 @@ type client struct{ http *transport.Client }
 
 func newClient(token string) *client { return &client{transport.New("Telegram", token)} }
 
-// Do implements the SDK's HttpClient.
+// Do implements the SDK's HttpClient. Some servers send a refusal with status 200.
 func (c *client) Do(req *http.Request) (*http.Response, error) {
-	return c.do(req, transport.CallTimeout)
+	resp, err := c.do(req, transport.CallTimeout)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return nil, err
+	}
+	outcome := struct {
+		refusal
+		OK   bool `json:"ok"`
+		Code int  `json:"error_code"`
+	}{OK: true}
+	if json.Unmarshal(body, &outcome) == nil && !outcome.OK {
+		outcome.status, outcome.method = outcome.Code, path.Base(req.URL.Path)
+		return nil, &outcome.refusal
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
 }
 
 // do returns a response with status 200, or a *chat.Error or *refusal.
@@ -29,7 +50,7 @@ func (c *client) do(req *http.Request, timeout time.Duration) (*http.Response, e
 		return resp, err
 	}
 	defer resp.Body.Close()
-	refused := &refusal{status: resp.StatusCode, Description: resp.Status}
+	refused := &refusal{status: resp.StatusCode, method: path.Base(req.URL.Path), Description: resp.Status}
 	if body, err := io.ReadAll(resp.Body); err == nil {
 		_ = json.Unmarshal(body, refused) // A proxy's error page is not JSON; its status is enough.
 	}

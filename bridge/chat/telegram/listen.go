@@ -23,6 +23,9 @@ import (
 const (
 	longPoll = 50 * time.Second
 	maxRetry = 5 * time.Second
+	// idlePause keeps a server that does not hold polls from being asked without end. It delays a message
+	// by as much, so it is short.
+	idlePause = 20 * time.Millisecond
 	// rivalProbe is how long a poll must stay open to show that another poller has gone. Only a waiting
 	// poll meets a rival, and a rival like this one may be silent for maxRetry and Telegram's own 3 s delay.
 	rivalProbe = 10 * time.Second
@@ -54,6 +57,7 @@ func (a *adapter) Listen(ctx context.Context, sink chat.Sink) error {
 		retry = newBackOff()
 	)
 	for ctx.Err() == nil {
+		began := time.Now()
 		updates, err := a.getUpdates(ctx, offset, wait)
 		if ctx.Err() != nil {
 			break
@@ -61,6 +65,8 @@ func (a *adapter) Listen(ctx context.Context, sink chat.Sink) error {
 		if err == nil {
 			if wait != longPoll {
 				sink.Health(nil)
+			} else if len(updates) == 0 && time.Since(began) < time.Second {
+				sleep(ctx, idlePause)
 			}
 			retry.Reset()
 			offset, wait = l.handleAll(ctx, updates), longPoll

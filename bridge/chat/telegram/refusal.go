@@ -8,9 +8,10 @@ import (
 	"github.com/parley-operator/parley/bridge/chat"
 )
 
-// refusal is a response with a status other than 200.
+// refusal is a response that reports no success.
 type refusal struct {
 	status      int
+	method      string
 	Description string `json:"description"`
 	Parameters  struct {
 		RetryAfter      int   `json:"retry_after"`
@@ -25,7 +26,8 @@ func (r *refusal) explain() (chat.Failure, string) {
 	switch {
 	case r.status == http.StatusUnauthorized:
 		return chat.Unauthorized, "Telegram rejected the bot token: " + r.Description
-	case r.status == http.StatusNotFound:
+	// Every server has these two methods. An older one may lack others.
+	case r.status == http.StatusNotFound && (r.method == "getMe" || r.method == "getUpdates"):
 		return chat.Unauthorized, "the bot token or the apiURL is wrong: " + r.Description
 	case r.rival():
 		return chat.Contested, "another poller receives this bot's messages: stop it, or give each its own bot"
@@ -33,6 +35,8 @@ func (r *refusal) explain() (chat.Failure, string) {
 		return chat.Contested, "a webhook receives this bot's messages: remove it with the Bot API's deleteWebhook"
 	case r.status == http.StatusTooManyRequests:
 		return chat.RateLimited, refused
+	case r.status == http.StatusGatewayTimeout && r.method == "sendMessage":
+		return chat.Uncertain, "Telegram's response was lost: " + r.Description
 	case r.status >= http.StatusInternalServerError:
 		return chat.Unavailable, "Telegram is unavailable: " + r.Description
 	case r.says("message to edit not found", "message to delete not found", "message can't be edited", "message_id_invalid"),
