@@ -12,6 +12,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/transport"
 )
 
 const (
@@ -36,7 +37,9 @@ var errTooManyNames = errors.New("too many names were looked up")
 type directory struct {
 	users    *lookups[string]
 	channels *lookups[channel]
-	groups   atomic.Pointer[memberships]
+	// sharing holds whether a channel is shared, as its latest event said.
+	sharing *lru.Cache[string, bool]
+	groups  atomic.Pointer[memberships]
 }
 
 type channel struct {
@@ -71,7 +74,7 @@ type lookup[V any] struct {
 }
 
 func newLookups[V any](lasts time.Duration, fetch func(context.Context, string) (V, error)) *lookups[V] {
-	return &lookups[V]{fetch: fetch, lasts: lasts, entries: newCache[*lookup[V]](maxLookups)}
+	return &lookups[V]{fetch: fetch, lasts: lasts, entries: transport.NewCache[string, *lookup[V]](maxLookups)}
 }
 
 // begin returns the lookup of an id, and starts a new one if the last is too old.
@@ -152,7 +155,8 @@ func (a *adapter) fetchChannel(ctx context.Context, id string) (channel, error) 
 	return channel{name: info.Name, shared: info.IsExtShared || info.IsPendingExtShared, member: info.IsMember || info.IsIM || info.IsMpIM}, nil
 }
 
-// survey returns a channel as it was at most a minute ago. One that Slack will not describe counts as shared.
+// survey returns a channel as it was at most a minute ago. One that Slack will not describe is as its
+// latest event said, and without one counts as shared.
 func (a *adapter) survey(ctx context.Context, id string) (channel, error) {
 	found, err := a.channels.begin(ctx, id).current(ctx)
 	if err == nil {
@@ -161,7 +165,11 @@ func (a *adapter) survey(ctx context.Context, id string) (channel, error) {
 	if failed := a.classify(err); transient(failed) {
 		return channel{}, failed
 	}
-	return channel{shared: true}, nil
+	shared, heard := a.sharing.Get(id)
+	if says(err, "channel_not_found") || !heard && !isDirect(id) {
+		return channel{shared: shared || !heard}, nil
+	}
+	return channel{shared: shared, member: true}, nil
 }
 
 // venue is survey for a chat that the bot is in. Its direct chats are with its own workspace.

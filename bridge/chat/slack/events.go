@@ -60,6 +60,9 @@ func (l *listener) message(e envelope) (string, lanes.Store) {
 // take waits for no lookup of the channel if the event itself says whether it is shared.
 func (l *listener) take(ctx context.Context, msg slack.Msg, shared *bool) error {
 	l.expectNames(ctx, msg)
+	if shared != nil {
+		l.sharing.Add(msg.Channel, *shared)
+	}
 	var in channel
 	if shared == nil {
 		var err error

@@ -13,12 +13,15 @@ import (
 
 	"github.com/parley-operator/parley/bridge/chat"
 	"github.com/parley-operator/parley/bridge/chat/lanes"
+	"github.com/parley-operator/parley/bridge/chat/transport"
 	"github.com/parley-operator/parley/bridge/pace"
 )
 
 const (
-	maxRedial  = 15 * time.Second
-	remembered = 4096
+	maxRedial = 15 * time.Second
+	// steadyAfter is how long a socket must last to be replaced without a wait.
+	steadyAfter = 3 * time.Second
+	remembered  = 4096
 )
 
 // listener is one run of Listen.
@@ -45,7 +48,7 @@ func (a *adapter) Listen(ctx context.Context, sink chat.Sink) error {
 		return err
 	}
 	ctx, end := context.WithCancelCause(ctx)
-	l := &listener{adapter: a, sink: sink, lanes: lanes.New(ctx, a.log), stored: newCache[receipt](remembered)}
+	l := &listener{adapter: a, sink: sink, lanes: lanes.New(ctx, a.log), stored: transport.NewCache[string, receipt](remembered)}
 	defer l.lanes.Close()
 	var beside sync.WaitGroup
 	defer beside.Wait()
@@ -67,7 +70,7 @@ func (l *listener) stayConnected(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		failed := l.classify(err)
+		failed := l.classifyEssential(err)
 		if failed.Failure == chat.Unauthorized {
 			return blame(appTokenKey, failed)
 		}
@@ -78,14 +81,15 @@ func (l *listener) stayConnected(ctx context.Context) error {
 	}
 }
 
-// connect runs the SDK's client until a dial fails. The client replaces a socket that closes, that Slack
-// wants refreshed, or on which Slack's pings have stopped.
-func (l *listener) connect(ctx context.Context, connected func()) error {
+// connect runs the SDK's client until a dial fails or a socket is short-lived. The client at once replaces
+// a socket that closes, that Slack wants refreshed, or on which Slack's pings have stopped.
+func (l *listener) connect(ctx context.Context, steady func()) error {
 	client := socketmode.New(l.sdk, l.socketOptions...)
 	ctx, end := context.WithCancelCause(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { end(client.RunContext(ctx)) })
+	var opened time.Time
 	for {
 		var event socketmode.Event
 		select {
@@ -96,8 +100,17 @@ func (l *listener) connect(ctx context.Context, connected func()) error {
 		switch data := event.Data.(type) {
 		case *slack.ConnectionErrorEvent:
 			end(l.dialFailure(data.ErrorObj))
+		case *slack.ConnectingEvent:
+			if opened.IsZero() {
+				break
+			}
+			if time.Since(opened) < steadyAfter {
+				end(l.client.Fail(chat.Unavailable, "Slack's socket closed just after it had opened"))
+				return context.Cause(ctx)
+			}
+			steady()
 		case *socketmode.ConnectedEvent:
-			connected()
+			opened = time.Now()
 			l.sink.Gap()
 			l.sink.Health(nil)
 		case *socketmode.ErrorBadMessage:

@@ -36,7 +36,7 @@ func TestOnlyASocketWithoutPingsIsReplaced(t *testing.T) {
 		assert.Len(t, sink.messages, 1, "a retry is not discarded")
 
 		b.Refresh(b.bot)
-		synctest.Wait()
+		pass(5 * time.Second)
 		b.Disconnect(b.bot)
 		synctest.Wait()
 		assert.Equal(t, 4, sink.gaps, "one for each connection")
@@ -53,6 +53,19 @@ func TestRedialingSlowsDownButNotForMinutes(t *testing.T) {
 		pass(time.Minute)
 		assert.Less(t, count(b, opens), 12)
 		pass(4 * time.Minute)
+		assert.Equal(t, 1, b.Sockets(b.bot))
+	})
+}
+
+func TestASocketThatKeepsClosingIsRedialedSlowly(t *testing.T) {
+	inBubble(t, func(t *testing.T, b *bubble) {
+		sink, _ := b.listen()
+		for range 100 {
+			b.Disconnect(b.bot)
+			pass(100 * time.Millisecond)
+		}
+		assert.Less(t, sink.gaps, 8)
+		pass(2 * time.Minute)
 		assert.Equal(t, 1, b.Sockets(b.bot))
 	})
 }

@@ -28,6 +28,22 @@ func (a *adapter) classify(err error) *chat.Error {
 	return failed
 }
 
+// classifyEssential is classify for a method that every server of Slack's API has.
+func (a *adapter) classifyEssential(err error) *chat.Error {
+	if status, ok := errors.AsType[slack.StatusCodeError](err); ok && lacksMethod(status) {
+		return a.notSlack(status)
+	}
+	return a.classify(err)
+}
+
+func lacksMethod(status slack.StatusCodeError) bool {
+	return status.Code == http.StatusNotFound || status.Code == http.StatusMethodNotAllowed || status.Code == http.StatusNotImplemented
+}
+
+func (a *adapter) notSlack(status slack.StatusCodeError) *chat.Error {
+	return a.client.Fail(chat.Unauthorized, "the apiURL is not Slack's API, or a proxy refuses it: "+status.Status)
+}
+
 func (a *adapter) explain(err error) *chat.Error {
 	if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
 		return &chat.Error{Failure: chat.RateLimited, Message: "Slack's rate limit was reached", RetryAfter: limited.RetryAfter}
@@ -40,10 +56,12 @@ func (a *adapter) explain(err error) *chat.Error {
 		return a.client.Classify(err)
 	case status.Code == http.StatusTooManyRequests:
 		return a.client.Fail(chat.RateLimited, "Slack's rate limit was reached")
+	case lacksMethod(status):
+		return a.client.Fail(chat.Refused, "the server at the apiURL lacks the method: "+status.Status)
 	case status.Code >= http.StatusInternalServerError, status.Code == http.StatusRequestTimeout:
 		return a.client.Fail(chat.Unavailable, "Slack is unavailable: "+status.Status)
 	default:
-		return a.client.Fail(chat.Unauthorized, "the apiURL is not Slack's API, or a proxy refuses it: "+status.Status)
+		return a.notSlack(status)
 	}
 }
 

@@ -24,6 +24,7 @@ const (
 	maxIndent     = 5
 	maxRows       = 100
 	maxColumns    = 20
+	maxCellText   = 10_000
 	maxLanguage   = 32
 )
 
@@ -33,7 +34,9 @@ type layout struct {
 	weight int
 	// rows counts those of all tables, of which Slack allows one.
 	tables, rows int
-	linked       bool
+	// cellText is the bytes of text in all cells.
+	cellText int
+	linked   bool
 
 	// rich is the open block, and flow the open section or quote in it.
 	rich   *slack.RichTextBlock
@@ -53,7 +56,8 @@ func (a *adapter) Split(doc markdown.Document) []markdown.Document {
 	}
 	parts := markdown.Split(narrow, func(part markdown.Document) bool {
 		l := lay(part)
-		return l.weight <= maxWeight && l.tables <= 1 && l.rows <= maxRows && len(markdown.Plain(part)) <= maxWeight
+		return l.weight <= maxWeight && l.tables <= 1 && l.rows <= maxRows && l.cellText <= maxCellText &&
+			len(markdown.Plain(part)) <= maxWeight
 	})
 	// Slack refuses a message in which nothing is left to see.
 	return slices.DeleteFunc(parts, func(part markdown.Document) bool { return strings.TrimSpace(markdown.Plain(part)) == "" })
@@ -210,10 +214,12 @@ func (l *layout) table(t *markdown.Table) {
 		}
 		cells := make([]slack.TableCell, len(row))
 		for i, cell := range row {
+			before := l.weight
 			content := l.spans(nil, cell, style)
 			if len(content) == 0 {
 				content = append(content, l.text(" "))
 			}
+			l.cellText += l.weight - before - len(content)*elementWeight
 			cells[i] = slack.NewTableRichTextCell(slack.NewRichTextSection(content...))
 		}
 		table.AddRow(cells...)

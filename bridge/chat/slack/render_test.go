@@ -59,3 +59,10 @@ func TestAFooterOfAnyLengthIsShown(t *testing.T) {
 		assert.Equal(t, len(footer) > 3000, shown.Formatted, "only one too long for small print stays in the body")
 	}
 }
+
+func TestALongTableIsCutAtItsOwnLimit(t *testing.T) {
+	r, _ := newRig(t)
+	parts := r.Show(r.Direct, markdown.Parse("| a |\n|---|\n"+strings.Repeat("| "+strings.Repeat("x", 1050)+" |\n", 10)), false)
+	require.Len(t, parts, 2)
+	assert.Equal(t, 10_500, strings.Count(parts[0].Text+parts[1].Text, "x"))
+}

@@ -76,9 +76,10 @@ func newAdapter(config chat.Config) (chat.Adapter, error) {
 		sdk:     slack.New(botToken, slack.OptionAppLevelToken(appToken), slack.OptionAPIURL(base+"/"), slack.OptionHTTPClient(client)),
 		history: history{client: client, base: base, token: botToken},
 		client:  client, host: host, commands: config.Commands, log: config.Log,
-		quota: newQuota(), streams: newCache[*stream](maxStreams),
+		quota: newQuota(), streams: transport.NewCache[string, *stream](maxStreams),
 	}
 	a.users, a.channels = newLookups(userLasts, a.fetchUser), newLookups(channelLasts, a.fetchChannel)
+	a.sharing = transport.NewCache[string, bool](maxLookups)
 	return a, nil
 }
 
@@ -102,7 +103,7 @@ func (a *adapter) Identify(ctx context.Context) (chat.Identity, error) {
 		err = errIncomplete
 	}
 	if err != nil {
-		return chat.Identity{}, a.classify(err)
+		return chat.Identity{}, a.classifyEssential(err)
 	}
 	if missing := missingScopes(self.Header.Get("X-OAuth-Scopes")); len(missing) > 0 {
 		return chat.Identity{}, a.client.Fail(chat.Unauthorized,
@@ -119,9 +120,4 @@ func missingScopes(header string) []string {
 	}
 	granted := strings.Split(strings.ReplaceAll(header, " ", ""), ",")
 	return slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return slices.Contains(granted, scope) })
-}
-
-func newCache[V any](size int) *lru.Cache[string, V] {
-	cache, _ := lru.New[string, V](size) // Fails only for a size below one.
-	return cache
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/slack-go/slack"
@@ -127,21 +129,27 @@ func (a *adapter) open(ctx context.Context, to chat.Address, preview chat.Previe
 	if err == nil {
 		*s = stream{id: id, opened: began, source: source, sent: text}
 	} else if a.classify(err).Failure == chat.Unavailable {
-		s.id = cmp.Or(a.findStream(ctx, to, began), s.id)
+		s.id = cmp.Or(a.findStream(ctx, to, began, text), s.id)
 	}
 	return err
 }
 
 // findStream returns the stream that a lost response may have named, so that it does not stay for ever.
-// Of the bot's messages, only streams have no metadata.
-func (a *adapter) findStream(ctx context.Context, to chat.Address, began time.Time) string {
+// A stream has no metadata, but neither has what another program posted as the bot, so its text must match.
+func (a *adapter) findStream(ctx context.Context, to chat.Address, began time.Time, text string) string {
 	found, _ := a.read(ctx, to, began.Add(-clockSkew), "") // The caller has an error to report already.
 	for _, msg := range slices.Backward(found) {
-		if msg.User == a.self.Load().UserID && msg.Metadata.EventType == "" && msg.Timestamp != threadOf(to) {
+		if msg.User == a.self.Load().UserID && msg.Metadata.EventType == "" && msg.Timestamp != threadOf(to) &&
+			wording(unescapes.Replace(msg.Text)) == wording(text) {
 			return msg.Timestamp
 		}
 	}
 	return ""
+}
+
+// wording is a text's letters and digits, which stay the same when Slack rewrites its Markdown.
+func wording(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "")
 }
 
 // EndStream implements chat.Streamer.

@@ -23,6 +23,7 @@ const (
 	maxIndent          = 8
 	maxRows            = 100
 	maxColumns         = 20
+	maxCellText        = 10_000
 )
 
 // node is a block, or any element within one.
@@ -206,7 +207,9 @@ func (d *display) table(b node) {
 	d.Formatted = true
 	d.require(d.tables == 1, "only_one_table_allowed")
 	d.require(len(b.Rows) > 0 && len(b.Rows) <= maxRows, "a table has 1 to %d rows", maxRows)
+	start, separators := d.out.Len(), 0
 	for _, row := range b.Rows {
+		separators += len(row)
 		d.require(len(row) > 0 && len(row) <= maxColumns, "a row has 1 to %d cells", maxColumns)
 		for i, cell := range row {
 			if i > 0 {
@@ -221,4 +224,5 @@ func (d *display) table(b node) {
 		}
 		d.endLine()
 	}
+	d.require(utf8.RuneCountInString(d.out.String()[start:])-separators <= maxCellText, "a table's cells hold at most %d characters", maxCellText)
 }
