@@ -8,6 +8,7 @@ import (
 
 	"github.com/parley-operator/parley/api/v1alpha1"
 	"github.com/parley-operator/parley/bridge/command"
+	"github.com/parley-operator/parley/bridge/wire"
 )
 
 // builtIn holds the provider types that each built-in engine can use.
@@ -75,11 +76,16 @@ func (s Settings) providersFor(engine string) []string {
 	types, _ := providerTypes(s.bridge, engine)
 	var names []string
 	for _, provider := range s.bridge.Spec.Providers {
-		if slices.Contains(types, provider.Type) {
+		if slices.Contains(types, provider.Type) && !refusesSubscription(engine, provider) {
 			names = append(names, string(provider.Name))
 		}
 	}
 	return names
+}
+
+// refusesSubscription reports whether an engine's requests are not those that a subscription's token is for.
+func refusesSubscription(engine string, provider v1alpha1.Provider) bool {
+	return provider.Auth == wire.AuthSubscription && (engine == "opencode" || engine == "pi" && provider.Type == v1alpha1.ProviderOpenAI)
 }
 
 func (s Settings) modes() []v1alpha1.Mode {

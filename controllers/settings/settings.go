@@ -134,7 +134,7 @@ func (s Settings) fault(suitable []string) string {
 	case s.binding.Provider != "" && s.bridge.Provider(s.binding.Provider) == nil:
 		return fmt.Sprintf("Bridge %s has no provider named %s", s.bridge.Name, s.binding.Provider)
 	case len(types) > 0 && len(suitable) == 0:
-		return fmt.Sprintf("the %s engine needs a provider of type %s, and Bridge %s has none", engine, types[0], s.bridge.Name)
+		return fmt.Sprintf("the %s engine needs a provider of type %s, and Bridge %s has none that it can use", engine, types[0], s.bridge.Name)
 	case s.binding.Provider != "" && !slices.Contains(suitable, string(s.binding.Provider)) && fromSpec:
 		return fmt.Sprintf("the %s engine cannot use the provider %s", engine, s.binding.Provider)
 	default:

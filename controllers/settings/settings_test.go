@@ -88,3 +88,11 @@ func TestPrice(t *testing.T) {
 	Price(bridge(), &v1alpha1.Run{Provider: "local", Model: "small"}, &usage)
 	assert.EqualValues(t, 1250+1000+1000+500, usage.CostMicroUSD)
 }
+
+func TestEngineSkipsASubscriptionThatItCannotUse(t *testing.T) {
+	b := bridge()
+	b.Spec.Providers[0].Auth = "subscription"
+
+	assert.Equal(t, "local", Resolve(b, bound("opencode", v1alpha1.Choices{}), Overrides{}).Value(command.Provider))
+	assert.Equal(t, "anthropic", Resolve(b, bound("pi", v1alpha1.Choices{}), Overrides{}).Value(command.Provider))
+}

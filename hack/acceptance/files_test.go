@@ -5,7 +5,6 @@ import (
 	"image"
 	"image/png"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,7 +46,7 @@ func TestPicturesReachTheModelInOneRun(t *testing.T) {
 			require.Len(t, s.Asked(), 1)
 			asked := s.Asked()[0]
 			// Claude Code follows the prompt with a note for each picture.
-			assert.Contains(t, strings.Join(asked.Earlier, "\n")+asked.Prompt, "compare these")
+			assert.Contains(t, asked.Prompt, "compare these")
 			assert.Equal(t, seen, asked.Images)
 			assert.Len(t, room.View().From(s.Bot.User), 1, "nothing but the answer is left")
 		})

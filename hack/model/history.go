@@ -54,7 +54,7 @@ func (h *history) digest() Request {
 var remarks = []string{
 	"<system-reminder>", "[Request interrupted by user", "Continue from where you left off.",
 	"Your response above was cut off mid-stream.",
-	"<environment_context>", "<turn_aborted>", "<subagent_notification>", "<image", "</image>", "# AGENTS.md instructions",
+	"<environment_context>", "<turn_aborted>", "<subagent_notification>", "<image", "[Image: source: ", "</image>", "# AGENTS.md instructions",
 }
 
 func addedByEngine(text string) bool {
