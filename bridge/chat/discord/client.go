@@ -21,7 +21,6 @@ import (
 // Discord's error codes.
 const (
 	unknownChannel    rest.JSONErrorCode = 10003
-	unknownMember     rest.JSONErrorCode = 10007
 	unknownMessage    rest.JSONErrorCode = 10008
 	tooManyOldEdits   rest.JSONErrorCode = 30046
 	missingPermission rest.JSONErrorCode = 50013
@@ -77,10 +76,11 @@ func (c *client) RoundTrip(req *http.Request) (*http.Response, error) {
 // now is the time at Discord.
 func (c *client) now() time.Time { return time.Now().Add(time.Duration(c.skew.Load())) }
 
-// refusal is a classified error that keeps Discord's code.
+// refusal is a classified error that keeps Discord's code and status.
 type refusal struct {
 	failed *chat.Error
 	code   rest.JSONErrorCode
+	status int
 }
 
 func (r refusal) Error() string { return r.failed.Message }
@@ -112,7 +112,7 @@ func (c *client) call(ctx context.Context, endpoint *rest.CompiledEndpoint, body
 	if failed.Failure == chat.RateLimited {
 		failed.RetryAfter = retryAfter(refused)
 	}
-	return refusal{failed, refused.Code}
+	return refusal{failed, refused.Code, refused.Response.StatusCode}
 }
 
 // read is call for one of a series of reads. It sits out a short rate limit, since a series that began
@@ -142,7 +142,7 @@ func explain(endpoint *rest.Endpoint, refused rest.Error) (chat.Failure, string)
 	case status >= http.StatusInternalServerError:
 		return chat.Unavailable, "Discord is unavailable: " + cause
 	case refused.Code == missingPermission, refused.Code == replyNeedsHistory:
-		return chat.Unauthorized, "the bot lacks a permission in this channel: give it " + permissionsFor(endpoint)
+		return chat.Refused, "the bot lacks a permission in this channel: give it " + permissionsFor(endpoint)
 	case refused.Code == unknownMessage:
 		return chat.Gone, declined
 	case refused.Code == invalidBody:

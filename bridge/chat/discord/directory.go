@@ -1,6 +1,7 @@
 package discord
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/parley-operator/parley/bridge/chat"
+	"github.com/parley-operator/parley/bridge/chat/transport"
 )
 
 // maxChannels is room for the channels and active threads of many large servers.
@@ -24,7 +26,11 @@ type directory struct {
 }
 
 func newDirectory(client *client) *directory {
-	return &directory{client: client, channels: newCache[channel](maxChannels), ownRoles: newCache[snowflake.ID](remembered)}
+	return &directory{
+		client:   client,
+		channels: transport.NewCache[snowflake.ID, channel](maxChannels),
+		ownRoles: transport.NewCache[snowflake.ID, snowflake.ID](remembered),
+	}
 }
 
 // place is where something was written.
@@ -60,29 +66,43 @@ func (d *directory) channel(ctx context.Context, id snowflake.ID) (channel, erro
 	return found, err
 }
 
-func (d *directory) locate(ctx context.Context, id snowflake.ID, direct bool) (place, error) {
+// locate finds where a channel is. One that Discord will not describe is taken for a plain channel of the
+// guild, which is zero if the caller does not know it.
+func (d *directory) locate(ctx context.Context, id, guild snowflake.ID, direct bool) (place, error) {
 	if direct {
 		return place{address: chat.Address{Chat: id.String(), Direct: true}}, nil
 	}
-	in, err := d.channel(ctx, id)
+	in, err := d.channelOrPlain(ctx, id, guild)
 	at := place{address: in.address(), channel: in}
 	if err == nil && in.isThread() {
-		at.channel, err = d.channel(ctx, in.Parent)
+		at.channel, err = d.channelOrPlain(ctx, in.Parent, cmp.Or(in.Guild, guild))
 	}
-	at.venue.Within = []string{at.channel.Guild.String()}
-	if category := at.channel.Parent; category != 0 {
-		at.venue.Within = append(at.venue.Within, category.String())
+	for _, around := range []snowflake.ID{at.channel.Guild, at.channel.Parent} {
+		if around != 0 {
+			at.venue.Within = append(at.venue.Within, around.String())
+		}
 	}
 	return at, err
 }
 
+func (d *directory) channelOrPlain(ctx context.Context, id, guild snowflake.ID) (channel, error) {
+	found, err := d.channel(ctx, id)
+	if lasting(err) && codeOf(err) != unknownChannel {
+		return channel{ID: id, Name: id.String(), Guild: guild}, nil
+	}
+	return found, err
+}
+
+// ownRole is zero if Discord will not list the roles.
 func (d *directory) ownRole(ctx context.Context, guild, bot snowflake.ID) (snowflake.ID, error) {
 	own, known := d.ownRoles.Get(guild)
 	if known {
 		return own, nil
 	}
 	var roles []role
-	if err := d.client.read(ctx, rest.GetRoles.Compile(nil, guild), &roles); err != nil {
+	if err := d.client.read(ctx, rest.GetRoles.Compile(nil, guild), &roles); lasting(err) {
+		return 0, nil
+	} else if err != nil {
 		return 0, err
 	}
 	if i := slices.IndexFunc(roles, func(r role) bool { return r.Tags.Bot == bot }); i >= 0 {

@@ -67,14 +67,9 @@ func newAdapter(config chat.Config) (chat.Adapter, error) {
 		host:      host,
 		commands:  config.Commands,
 		log:       config.Log,
-		unopened:  newCache[string](remembered),
-		keys:      newCache[string](remembered),
+		unopened:  transport.NewCache[snowflake.ID, string](remembered),
+		keys:      transport.NewCache[snowflake.ID, string](remembered),
 	}, nil
-}
-
-func newCache[V any](size int) *lru.Cache[snowflake.ID, V] {
-	cache, _ := lru.New[snowflake.ID, V](size) // Fails only for a size below one.
-	return cache
 }
 
 // Identify implements chat.Adapter.

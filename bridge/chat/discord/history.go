@@ -75,6 +75,7 @@ func (a *adapter) allChannels(ctx context.Context) ([]channel, error) {
 			if err != nil && !lasting(err) {
 				return nil, err
 			}
+			a.directory.learnGuild(g)
 			all = append(append(all, g.Channels...), g.Threads...)
 		}
 		if len(guilds) < guildsPerPage {
@@ -85,15 +86,22 @@ func (a *adapter) allChannels(ctx context.Context) ([]channel, error) {
 
 // Missed implements chat.Archive.
 func (a *adapter) Missed(ctx context.Context, at chat.Address, since time.Time) ([]chat.Message, error) {
-	in, err := a.directory.locate(ctx, channelOf(at), at.Direct)
+	in, err := a.directory.locate(ctx, channelOf(at), 0, at.Direct)
 	if codeOf(err) == unknownChannel || err == nil && at.Thread == "" && in.channel.isForum() {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	if at.Thread != "" && in.address.Thread == "" {
+		// Discord would not describe the thread, but the address names its channel.
+		if in, err = a.directory.locate(ctx, idOf(at.Chat), 0, false); err != nil {
+			return nil, err
+		}
+		in.address = at
+	}
 	written, err := a.writtenAfter(ctx, channelOf(at), lastIDAt(since))
-	if err == nil && !at.Direct {
+	if err == nil && in.channel.Guild != 0 {
 		err = a.addMembers(ctx, in.channel.Guild, written)
 	}
 	if err != nil {
@@ -127,13 +135,14 @@ func (a *adapter) writtenAfter(ctx context.Context, in, after snowflake.ID) ([]m
 	}
 }
 
-// addMembers gives messages their authors' present roles. Someone who has left has none.
+// addMembers gives messages their authors' present roles. Someone who has left, or whom Discord will not
+// describe, has none.
 func (a *adapter) addMembers(ctx context.Context, guild snowflake.ID, messages []message) error {
 	members := map[snowflake.ID]member{}
 	for i, m := range messages {
 		found, known := members[m.Author.ID]
 		if !known {
-			if err := a.read(ctx, rest.GetMember.Compile(nil, guild, m.Author.ID), &found); err != nil && codeOf(err) != unknownMember {
+			if err := a.read(ctx, rest.GetMember.Compile(nil, guild, m.Author.ID), &found); err != nil && !lasting(err) {
 				return err
 			}
 			members[m.Author.ID] = found

@@ -3,6 +3,7 @@ package discord
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/disgoorg/disgo/discord"
@@ -69,13 +70,15 @@ func (l *listener) interact(ctx context.Context, i interaction) error {
 }
 
 func (l *listener) storeInteraction(ctx context.Context, i interaction) (notice string, err error) {
-	at, err := l.directory.locate(ctx, i.Channel, i.Guild == 0)
+	at, err := l.directory.locate(ctx, i.Channel, i.Guild, i.Guild == 0)
 	if err != nil {
 		return "I cannot see this channel.", l.unplaced(err)
 	}
 	sender := cmp.Or(i.Member.User, i.User).as(i.Member)
 	if i.Type == discord.InteractionTypeComponent {
-		return l.sink.Click(ctx, chat.Click{Address: at.address, Venue: at.venue, Sender: sender, Data: i.Data.CustomID})
+		data, meant, _ := strings.Cut(i.Data.CustomID, threadMark)
+		at.address.Thread = cmp.Or(at.address.Thread, meant)
+		return l.sink.Click(ctx, chat.Click{Address: at.address, Venue: at.venue, Sender: sender, Data: data})
 	}
 	msg := at.message(i.ID, sender, "/"+i.Data.Name)
 	for _, option := range i.Data.Options {

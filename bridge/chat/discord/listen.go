@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 
@@ -95,8 +96,8 @@ func (l *listener) connect(ctx context.Context) (time.Duration, error) {
 		return l.serve(ctx, l.session.URL)
 	}
 	l.resumes = 0
-	var entry discord.GatewayBot
-	if err := l.call(ctx, rest.GetGatewayBot.Compile(nil), nil, &entry); err != nil {
+	entry, err := l.findGateway(ctx)
+	if err != nil {
 		// The network may be why resuming failed, so the session is kept.
 		return 0, err
 	}
@@ -105,6 +106,16 @@ func (l *listener) connect(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	return l.serve(ctx, entry.URL)
+}
+
+// findGateway makes do without the count of logins on a server that keeps none.
+func (l *listener) findGateway(ctx context.Context) (entry discord.GatewayBot, err error) {
+	err = l.call(ctx, rest.GetGatewayBot.Compile(nil), nil, &entry)
+	if refused, _ := errors.AsType[refusal](err); refused.status == http.StatusNotFound {
+		entry.SessionStartLimit.Remaining = fewIdentifies
+		err = l.call(ctx, rest.GetGateway.Compile(nil), nil, &entry)
+	}
+	return entry, err
 }
 
 // awaitIdentify goes by Discord's own count, which holds across restarts.
@@ -163,7 +174,7 @@ func decode[T any](l *listener, event frame) (value T, ok bool) {
 }
 
 func (l *listener) store(ctx context.Context, m message) error {
-	at, err := l.directory.locate(ctx, m.Channel, m.Guild == 0)
+	at, err := l.directory.locate(ctx, m.Channel, m.Guild, m.Guild == 0)
 	if err != nil {
 		return l.unplaced(err)
 	}
@@ -174,7 +185,7 @@ func (l *listener) store(ctx context.Context, m message) error {
 	return l.sink.Message(ctx, msg)
 }
 
-// unplaced gives up on an event from a channel that is gone or closed to the bot.
+// unplaced gives up on an event from a channel that is gone.
 func (l *listener) unplaced(err error) error {
 	if !lasting(err) {
 		return err

@@ -21,6 +21,8 @@ const (
 	nonceLasts = 2 * time.Minute
 	// labelRunes fits Discord's 80 characters, however it counts them.
 	labelRunes = 40
+	// threadMark is not ASCII, so no button's data holds it.
+	threadMark = "§"
 )
 
 // draft is the body of a new or edited message.
@@ -55,33 +57,52 @@ func newDraft(content string, buttons []chat.Button) draft {
 
 // Send implements chat.Adapter.
 func (a *adapter) Send(ctx context.Context, to chat.Address, msg chat.Outgoing) (string, error) {
+	var id snowflake.ID
+	err := a.within(ctx, to, func(at chat.Address) (err error) {
+		id, err = a.post(ctx, at, shownAt(at, to, msg))
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	a.keys.Add(id, msg.Key)
+	return id.String(), nil
+}
+
+// shownAt returns a message as it is shown at an address. Outside the thread that it was meant for, its
+// buttons name that thread, so that a press still finds its conversation.
+func shownAt(at, meant chat.Address, msg chat.Outgoing) chat.Outgoing {
+	if at.Thread != meant.Thread {
+		msg.Buttons = slices.Clone(msg.Buttons)
+		for i := range msg.Buttons {
+			msg.Buttons[i].Data += threadMark + meant.Thread
+		}
+	}
+	return msg
+}
+
+func (a *adapter) post(ctx context.Context, to chat.Address, msg chat.Outgoing) (snowflake.ID, error) {
 	body := newDraft(render(msg), msg.Buttons)
 	// The message that a thread hangs from is not in it.
 	if msg.ReplyTo != to.Thread {
 		body.Reference.Message = idOf(msg.ReplyTo)
 	}
-	if body.Mentions.RepliedUser = !msg.Silent; msg.Silent {
+	if msg.Silent {
 		body.Flags |= discord.MessageFlagSuppressNotifications
 	}
 	if msg.Key != "" {
 		sum := sha256.Sum256([]byte(msg.Key))
 		body.Nonce, body.EnforceNonce = hex.EncodeToString(sum[:12]), true
 	}
-	var sent message
-	err := a.within(ctx, to, func() (err error) {
-		if msg.Retry {
-			// Without the permission to read history, the nonce has to do.
-			if sent.ID, err = a.findEarlier(ctx, to, msg, body.Content); sent.ID != 0 || err != nil && !lasting(err) {
-				return err
-			}
+	if msg.Retry {
+		// Without the permission to read history, the nonce has to do.
+		if id, err := a.findEarlier(ctx, to, msg, body.Content); id != 0 || err != nil && !lasting(err) {
+			return id, err
 		}
-		return a.call(ctx, rest.CreateMessage.Compile(nil, channelOf(to)), body, &sent)
-	})
-	if err != nil {
-		return "", err
 	}
-	a.keys.Add(sent.ID, msg.Key)
-	return sent.ID.String(), nil
+	var sent message
+	err := a.call(ctx, rest.CreateMessage.Compile(nil, channelOf(to)), body, &sent)
+	return sent.ID, err
 }
 
 // findEarlier looks for an attempt whose nonce Discord may have forgotten. History has no nonces, so a
@@ -98,13 +119,11 @@ func (a *adapter) findEarlier(ctx context.Context, to chat.Address, msg chat.Out
 			break
 		}
 		key, sentHere := a.keys.Get(m.ID)
-		candidate := m.Author.ID == a.self.Load().ID && (!sentHere || key == msg.Key) && a.now().Sub(m.Timestamp) > nonceLasts
+		// With nothing to tie it to its turn, the same text may be an earlier answer.
+		tied := sentHere && key == msg.Key || !sentHere && (answers != 0 || len(msg.Buttons) > 0)
+		candidate := m.Author.ID == a.self.Load().ID && tied && a.now().Sub(m.Timestamp) > nonceLasts
 		if candidate && (m.Reference.Message == 0 || m.Reference.Message == answers) && resembles(m, msg.Buttons, content) {
 			return m.ID, nil
-		}
-		// With nothing to tie it to its turn, the same text further up may be an earlier answer.
-		if answers == 0 && len(msg.Buttons) == 0 && len(m.Components) == 0 {
-			break
 		}
 	}
 	return 0, nil
@@ -120,7 +139,10 @@ func resembles(m message, buttons []chat.Button, content string) bool {
 // Edit implements chat.Adapter.
 func (a *adapter) Edit(ctx context.Context, to chat.Address, id string, msg chat.Outgoing) error {
 	edit := func() error {
-		return a.call(ctx, rest.UpdateMessage.Compile(nil, channelOf(to), idOf(id)), newDraft(render(msg), msg.Buttons), nil)
+		return whereShown(to, func(at chat.Address) error {
+			body := newDraft(render(msg), shownAt(at, to, msg).Buttons)
+			return a.call(ctx, rest.UpdateMessage.Compile(nil, channelOf(at), idOf(id)), body, nil)
+		})
 	}
 	if err := edit(); codeOf(err) != threadArchived {
 		return err
@@ -134,28 +156,40 @@ func (a *adapter) Edit(ctx context.Context, to chat.Address, id string, msg chat
 
 // Delete implements chat.Adapter.
 func (a *adapter) Delete(ctx context.Context, to chat.Address, id string) error {
-	err := a.call(ctx, rest.DeleteMessage.Compile(nil, channelOf(to), idOf(id)), nil, nil)
+	err := whereShown(to, func(at chat.Address) error {
+		return a.call(ctx, rest.DeleteMessage.Compile(nil, channelOf(at), idOf(id)), nil, nil)
+	})
 	if code := codeOf(err); code == unknownMessage || code == unknownChannel {
 		return nil
 	}
 	return err
 }
 
+// whereShown makes a call about a message, which is in the chat itself if its thread could not be made.
+func whereShown(to chat.Address, call func(chat.Address) error) error {
+	err := call(to)
+	if to.Thread != "" && codeOf(err) == unknownChannel {
+		return call(chat.Address{Chat: to.Chat})
+	}
+	return err
+}
+
 // Typing implements chat.Typist.
 func (a *adapter) Typing(ctx context.Context, to chat.Address) (time.Duration, error) {
-	err := a.within(ctx, to, func() error { return a.call(ctx, rest.SendTyping.Compile(nil, channelOf(to)), nil, nil) })
+	err := a.within(ctx, to, func(at chat.Address) error { return a.call(ctx, rest.SendTyping.Compile(nil, channelOf(at)), nil, nil) })
 	if err != nil {
 		return 0, err
 	}
 	return typingLasts, nil
 }
 
-// within makes a call at an address whose thread may have yet to be made.
-func (a *adapter) within(ctx context.Context, to chat.Address, call func() error) error {
+// within makes a call at an address whose thread may have yet to be made. If Discord refuses the thread,
+// the call is made in its channel.
+func (a *adapter) within(ctx context.Context, to chat.Address, call func(chat.Address) error) error {
 	thread := idOf(to.Thread)
 	name, unopened := a.unopened.Get(thread)
 	if !unopened {
-		if err := call(); thread == 0 || codeOf(err) != unknownChannel {
+		if err := call(to); thread == 0 || codeOf(err) != unknownChannel {
 			return err
 		}
 		// Another manager took the mention.
@@ -167,11 +201,16 @@ func (a *adapter) within(ctx context.Context, to chat.Address, call func() error
 		name = threadName(text)
 	}
 	err := a.call(ctx, rest.CreateThreadWithMessage.Compile(nil, idOf(to.Chat), thread), discord.ThreadCreateFromMessage{Name: name}, nil)
-	if err != nil && codeOf(err) != threadExists {
+	switch {
+	case err == nil, codeOf(err) == threadExists:
+		a.unopened.Remove(thread)
+		return call(to)
+	case chat.Classify(err).Failure == chat.Refused:
+		a.log.Info("Could not make a thread, so its channel is used", "chat", to.Chat, "cause", err.Error())
+		return call(chat.Address{Chat: to.Chat})
+	default:
 		return withoutMention(err)
 	}
-	a.unopened.Remove(thread)
-	return call()
 }
 
 func withoutMention(err error) error {

@@ -1,6 +1,7 @@
 package discord_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -45,10 +46,37 @@ func TestAThreadIsMadeWhenItIsFirstUsed(t *testing.T) {
 func TestAMissingPermissionIsNamed(t *testing.T) {
 	r, server := start(t)
 	group := server.Group(r.Bot, "team")
-	server.ForbidThreads(group)
+	for _, refusal := range []string{`{"code":50013}`, `{"code":160002}`} {
+		r.Override("POST .*/messages$", http.StatusForbidden, refusal)
+		_, err := r.Adapter.Send(t.Context(), chattest.Address(group), chattest.Text("an answer"))
+		assert.Contains(t, r.Fails(err, chat.Refused).Message, "Send Messages")
+	}
+}
 
-	_, err := r.Adapter.Send(t.Context(), chattest.Address(server.Under(group, r.Say(group, "hello"))), chattest.Text("an answer"))
-	assert.Contains(t, r.Fails(err, chat.Unauthorized).Message, "Create Public Threads")
+func TestWithoutAThreadTheAnswerIsInItsChannel(t *testing.T) {
+	r, server := start(t)
+	group := server.Group(r.Bot, "team")
+	server.ForbidThreads(group)
+	msg := chattest.Text("Working")
+	msg.ReplyTo = r.Say(group, "hello")
+	msg.Buttons = []chat.Button{{Label: "Stop", Data: strings.Repeat("s", 64)}}
+	to := chattest.Address(server.Under(group, msg.ReplyTo))
+
+	id, err := r.Adapter.Send(t.Context(), to, msg)
+	require.NoError(t, err)
+	assert.Contains(t, r.Logged(), "Create Public Threads")
+	sent := r.Last(group)
+	r.Restart()
+	r.Listen()
+	assert.Equal(t, msg.Buttons[0].Data, r.Click(group, id, sent.Buttons[0]))
+	assert.Equal(t, to, r.Sink.Seen().Clicks[0].Address, "the press is in the conversation")
+
+	msg.Content = chattest.Text("Done").Content
+	require.NoError(t, r.Adapter.Edit(t.Context(), to, id, msg))
+	assert.Equal(t, sent.Buttons, r.Last(group).Buttons)
+	assert.Equal(t, []string{"Done", msg.ReplyTo}, []string{r.Last(group).Text, r.Last(group).ReplyTo})
+	require.NoError(t, r.Adapter.Delete(t.Context(), to, id))
+	assert.Empty(t, server.View(group).From(r.Bot.User))
 }
 
 func TestAnArchivedThreadTakesEditsAndSends(t *testing.T) {
@@ -63,7 +91,7 @@ func TestAnArchivedThreadTakesEditsAndSends(t *testing.T) {
 	r.Send(thread, chattest.Text("an answer"))
 }
 
-func TestOnlyAMessageMeantToNotifyDoes(t *testing.T) {
+func TestAReplyPingsNobody(t *testing.T) {
 	r, server := start(t)
 	group := server.Group(r.Bot, "team")
 	msg := chattest.Text("an answer")
@@ -71,7 +99,7 @@ func TestOnlyAMessageMeantToNotifyDoes(t *testing.T) {
 	for _, msg.Silent = range []bool{true, false} {
 		sent := r.Send(group, msg)
 		assert.Equal(t, msg.Silent, sent.Silent)
-		assert.Equal(t, !msg.Silent, server.PingsParent(group, sent.ID))
+		assert.False(t, server.PingsParent(group, sent.ID))
 	}
 }
 
@@ -94,7 +122,6 @@ func TestARetryAfterTheNonceHasExpired(t *testing.T) {
 	progress, answer := r.Send(group, keyed("progress", "1 s", first, stop)), r.Send(group, keyed("answer", "Done.", first))
 	r.Say(group, "chatter")
 	earlier := r.Send(r.Direct, keyed("earlier", "Done.", ""))
-	r.Say(r.Direct, "again")
 	r.Restart()
 
 	assert.Equal(t, answer.ID, retry(group, keyed("answer", "Done.", first)))
@@ -103,6 +130,6 @@ func TestARetryAfterTheNonceHasExpired(t *testing.T) {
 	r.Restart()
 	assert.NotEqual(t, answer.ID, retry(group, keyed("other answer", "Done.", second)), "the same text answers another message")
 	later := retry(r.Direct, keyed("later", "Done.", ""))
-	assert.NotEqual(t, earlier.ID, later, "the same text came before the prompt")
+	assert.NotEqual(t, earlier.ID, later, "the same text may be an earlier answer")
 	assert.NotEqual(t, later, retry(r.Direct, keyed("next part", "Done.", "")), "the same text had another key")
 }

@@ -75,6 +75,9 @@ func New() *Server {
 	}
 	s.mux.HandleFunc("GET "+identifyPath, s.serveSocket)
 	s.mux.HandleFunc("GET "+resumePath, s.serveSocket)
+	s.mux.HandleFunc("GET /gateway", func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write(emulator.Encode(map[string]string{"url": emulator.SocketURL(r, identifyPath)})) // It fails only if the client has left.
+	})
 	s.mux.HandleFunc(downloadPattern, s.download)
 	for pattern, route := range routes {
 		s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serveRoute(w, r, route) })
