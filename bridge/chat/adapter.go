@@ -122,6 +122,8 @@ type Outgoing struct {
 	ReplyTo string
 	// Silent asks for no notification.
 	Silent bool
+	// Exact marks a part of a request for approval. It is refused rather than reworded.
+	Exact bool
 	// Plain asks for the same text without formatting, after a BadFormat error.
 	Plain bool
 }

@@ -142,7 +142,7 @@ func (c *courier) sendRequest(ctx context.Context, request *wire.Approval, timeo
 	parts, err := c.out.split(ctx, append(reply.Request(request), reply.Instructions(request, timeout)))
 	for i := 0; i < len(parts) && err == nil; i++ {
 		msg := c.outgoing("approval", strconv.Itoa(int(request.GetId())), strconv.Itoa(i))
-		msg.Content, msg.Silent = parts[i], i < len(parts)-1
+		msg.Content, msg.Silent, msg.Exact = parts[i], i < len(parts)-1, request.GetKind() == wire.Approval_KIND_TOOL
 		if !msg.Silent {
 			msg.Buttons = reply.ApprovalButtons(string(c.uid), request)
 		}

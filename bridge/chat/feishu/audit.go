@@ -15,7 +15,7 @@ const maskNotice = "Feishu refused this message as sensitive, so each at sign is
 // altered, since people decide on its exact text.
 func pastAudit(msg chat.Outgoing, show func(chat.Outgoing) error) error {
 	err := show(msg)
-	if !refusedWith(err, codeAudit) || len(msg.Buttons) > 0 && !msg.Live || !strings.Contains(markdown.Plain(msg.Content), "@") {
+	if !refusedWith(err, codeAudit) || msg.Exact || !strings.Contains(markdown.Plain(msg.Content), "@") {
 		return err
 	}
 	msg.Content = append(masked(msg.Content), markdown.Paragraph(markdown.Text(maskNotice)))

@@ -31,7 +31,7 @@ func TestMailAddressesPassTheAuditExceptInARequest(t *testing.T) {
 	msg.Replaces.Live = live
 	assert.Equal(t, live, r.Send(r.Direct, msg).ID)
 
-	_, err := r.Adapter.Send(t.Context(), to, chat.Outgoing{Content: msg.Content, Buttons: []chat.Button{{Label: "Allow", Data: "allow"}}})
+	_, err := r.Adapter.Send(t.Context(), to, chat.Outgoing{Content: msg.Content, Exact: true})
 	r.Fails(err, chat.Refused)
 }
 
