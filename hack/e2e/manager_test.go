@@ -67,10 +67,11 @@ func leader(s *scene.Scene) *corev1.Pod {
 	var manager corev1.Pod
 	s.Until("a manager leads", func() bool {
 		var lease coordinationv1.Lease
+		manager = corev1.Pod{}
 		require.NoError(s.T, s.Client.Get(s.T.Context(), client.ObjectKey{Namespace: managerNamespace, Name: "parley"}, &lease))
 		holder := lease.Spec.HolderIdentity
 		return holder != nil && s.Client.Get(s.T.Context(), client.ObjectKey{Namespace: managerNamespace, Name: *holder}, &manager) == nil &&
-			manager.Status.Phase == corev1.PodRunning && manager.Status.ContainerStatuses[0].State.Running != nil
+			manager.DeletionTimestamp == nil && manager.Status.Phase == corev1.PodRunning && manager.Status.ContainerStatuses[0].State.Running != nil
 	})
 	return &manager
 }
