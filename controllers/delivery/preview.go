@@ -79,6 +79,13 @@ type frame struct {
 	posted int
 }
 
+func frameOf(v view) frame {
+	if !v.current || v.run.Completed != nil {
+		return frame{}
+	}
+	return frame{v.run.Tail(), v.posted}
+}
+
 // showStream sends the first text at once, and later text at the platform's pace.
 func (c *courier) showStream(ctx context.Context) {
 	changed := c.watch()
@@ -87,43 +94,21 @@ func (c *courier) showStream(ctx context.Context) {
 	if mode != streamed {
 		return
 	}
-	latest := func() frame {
-		return read(c, func(v view) frame {
-			if !v.current || v.run.Completed != nil {
-				return frame{}
-			}
-			return frame{v.run.Tail(), v.posted}
-		})
-	}
-	retry := newBackOff()
-	priority := pace.Needed
+	retry, priority := newBackOff(), pace.Needed
 	var shown frame
 	var fades time.Time
-	var failures int
-	for {
+	for failures := 0; ; {
 		if !fades.IsZero() && time.Now().After(fades) {
 			shown, fades = frame{}, time.Time{}
 		}
-		if next := latest(); next.tail == "" || next == shown {
+		if next := read(c, frameOf); next.tail == "" || next == shown {
 			if !changed.wait(ctx, fades) {
 				return
 			}
 			continue
 		}
-		handle, kind := read(c, func(v view) string { return v.showing.Stream }), chat.CallStream
-		if handle == "" {
-			kind = chat.CallOpenStream
-		}
-		var result chat.Streamed
-		err := c.out.call(ctx, kind, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
-			shown = latest()
-			result, err = c.stream(ctx, bot, shown.tail, handle)
-			return err
-		})
-		if result.Handle != "" && result.Handle != handle {
-			c.update(func(v *view) { v.showing.Stream = result.Handle })
-			_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { status.Receipts.Stream = result.Handle }) // Only a successor needs it.
-		}
+		sent, result, err := c.sendFrame(ctx, priority)
+		shown, priority = sent, pace.Spare
 		switch {
 		case err != nil && (hopeless(err) || failures == maxStreamFailures):
 			c.update(func(v *view) { v.previewing = edited })
@@ -133,11 +118,28 @@ func (c *courier) showStream(ctx context.Context) {
 		case result.Lasts > 0:
 			fades = time.Now().Add(result.Lasts * 4 / 5)
 		}
-		priority = pace.Spare
 		if pace.Sleep(ctx, result.Pace) != nil {
 			return
 		}
 	}
+}
+
+// sendFrame streams the text as it is when the platform's pace allows, and keeps the preview's handle.
+func (c *courier) sendFrame(ctx context.Context, priority pace.Priority) (sent frame, result chat.Streamed, err error) {
+	handle, kind := read(c, func(v view) string { return v.showing.Stream }), chat.CallStream
+	if handle == "" {
+		kind = chat.CallOpenStream
+	}
+	err = c.out.call(ctx, kind, priority, func(ctx context.Context, bot *bots.Bot) (err error) {
+		sent = read(c, frameOf)
+		result, err = c.stream(ctx, bot, sent.tail, handle)
+		return err
+	})
+	if result.Handle != "" && result.Handle != handle {
+		c.update(func(v *view) { v.showing.Stream = result.Handle })
+		_ = c.record(ctx, func(status *v1alpha1.TurnStatus) { status.Receipts.Stream = result.Handle }) // Only a successor needs it.
+	}
+	return sent, result, err
 }
 
 func (c *courier) stream(ctx context.Context, bot *bots.Bot, tail, handle string) (chat.Streamed, error) {
