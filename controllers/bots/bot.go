@@ -28,6 +28,8 @@ type Bot struct {
 	Identity chat.Identity
 	// Pacer outlives the adapter, as the platform's limits do.
 	Pacer *pace.Pacer
+	// Sent takes the result of each send, since some missing permissions show only there.
+	Sent func(error)
 }
 
 // Spec is all that an adapter depends on. A change to it, and nothing else, restarts the adapter.

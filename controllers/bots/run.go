@@ -58,7 +58,7 @@ func (s *Set) serve(ctx context.Context, e *entry, spec Spec) error {
 	if err != nil {
 		return err
 	}
-	bot := &Bot{Adapter: adapter, Key: e.key, Identity: identity, Pacer: e.pacer}
+	bot := &Bot{Adapter: adapter, Key: e.key, Identity: identity, Pacer: e.pacer, Sent: func(err error) { s.reportSend(e, err) }}
 	s.setBot(e, bot)
 	if spec.Suspended {
 		s.report(e, kube.State{Health: kube.Paused, Reason: ReasonSuspended, Message: "messages wait at the platform"})

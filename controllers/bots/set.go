@@ -1,6 +1,7 @@
 package bots
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -47,6 +48,8 @@ type entry struct {
 	// Guarded by Set.mu.
 	bot    *Bot
 	status Status
+	// mute is set from a send that lacked a permission until one succeeds.
+	mute kube.State
 }
 
 // NewSet returns an empty set, whose bots run among the tasks and hand what they receive to an inbox.
@@ -73,9 +76,17 @@ func (s *Set) Sync(bridge types.NamespacedName, specs map[v1alpha1.Name]Spec) ma
 		if running := s.entries[key]; running == nil || running.fingerprint != kube.Fingerprint(spec) {
 			s.entries[key] = s.start(key, spec, running)
 		}
-		statuses[name] = s.entries[key].status
+		statuses[name] = s.entries[key].currentStatus()
 	}
 	return statuses
+}
+
+func (e *entry) currentStatus() Status {
+	status := e.status
+	if status.Reason == ReasonConnected {
+		status.State = cmp.Or(e.mute, status.State)
+	}
+	return status
 }
 
 // start runs a bot once its predecessor, if any, has let go of the platform.
@@ -132,10 +143,21 @@ func (s *Set) setBot(e *entry, bot *Bot) {
 	s.connected = make(chan struct{})
 }
 
-func (s *Set) report(e *entry, state kube.State) {
+func (s *Set) report(e *entry, state kube.State) { s.change(e, &e.status.State, state) }
+
+func (s *Set) reportSend(e *entry, err error) {
+	switch {
+	case err == nil:
+		s.change(e, &e.mute, kube.State{})
+	case chat.Classify(err).Failure == chat.Unauthorized:
+		s.change(e, &e.mute, stateOf(err))
+	}
+}
+
+func (s *Set) change(e *entry, field *kube.State, to kube.State) {
 	s.mu.Lock()
-	changed := e.status.State != state
-	e.status.State = state
+	changed := *field != to
+	*field = to
 	s.mu.Unlock()
 	if changed {
 		s.Changed.Wake(e.key.Bridge)

@@ -80,6 +80,7 @@ func (o outlet) send(ctx context.Context, msg chat.Outgoing, state *attempts) (i
 		err := o.call(ctx, chat.CallSend, pace.Needed, func(ctx context.Context, bot *bots.Bot) (err error) {
 			state.began = time.Now()
 			id, err = bot.Send(ctx, o.to, msg)
+			bot.Sent(err)
 			msg.Retry = true
 			state.note(err)
 			return err

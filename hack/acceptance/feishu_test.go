@@ -68,7 +68,17 @@ func TestFeishuNamesAMissingScope(t *testing.T) {
 	t.Parallel()
 	platform := feishu.New()
 	s := stage.Prepare(t, scene.Options{Type: "feishu", Platform: platform})
-	platform.Withhold(s.Bot, feishu.ScopeCards)
+	platform.Withhold(s.Bot, feishu.ScopeChats)
 	s.Apply()
-	assert.Contains(t, s.AwaitReason(s.Bridge, "CredentialsRejected").Message, feishu.ScopeCards)
+	assert.Contains(t, s.AwaitReason(s.Bridge, "CredentialsRejected").Message, feishu.ScopeChats)
+}
+
+func TestScopeThatOnlyASendNeedsIsNamedAtTheFirst(t *testing.T) {
+	platform := feishu.New()
+	s := start(t, scene.Options{Type: "feishu", Platform: platform})
+	platform.Withhold(s.Bot, feishu.ScopeSend)
+
+	s.Direct.Say("/help")
+
+	assert.Contains(t, s.AwaitReason(s.Bridge, "CredentialsRejected").Message, feishu.ScopeSend)
 }

@@ -29,9 +29,12 @@ import (
 
 const (
 	rounds = 5
-	// pause lets a warm engine finish starting and rate limits refill, as they would between people's messages.
-	pause = 3 * time.Second
+	// pause lets rate limits refill, as they would between people's messages.
+	pause = time.Second
 )
+
+// warmUp is how long each engine is left to start in a warm pod, which nothing outside the pod can observe.
+var warmUp = map[string]time.Duration{"claude": 2 * time.Second, "codex": time.Second, "opencode": 8 * time.Second, "pi": 3 * time.Second}
 
 var measures = []string{"new", "follow-up", "final", "click", "command", "stop"}
 
@@ -87,7 +90,7 @@ func measure(t *testing.T, platform, engine string, answerBytes int) {
 		user := s.Platform.AddUser(fmt.Sprint("listed", round))
 		s.ChangeBridge(func(b *v1alpha1.BridgeSpec) { b.Platforms[0].AllowedUsers = []v1alpha1.ID{v1alpha1.ID(user.ID)} })
 		s.Until("a pod is warm", func() bool { return len(s.Pods()) == round+1 })
-		time.Sleep(pause)
+		time.Sleep(warmUp[engine])
 		c := chat{s, s.Room(s.Platform.Direct(s.Bot, user)).As(user)}
 		for name, took := range c.round(answerBytes < 1000) {
 			times[name] = append(times[name], took)
@@ -147,7 +150,7 @@ func (c chat) round(interactive bool) map[string]time.Duration {
 
 	c.say("run: true")
 	request := c.room.AwaitButton("Allow", "true")
-	time.Sleep(pause / 3)
+	time.Sleep(pause)
 	began = time.Now()
 	c.room.Press(request, "Allow")
 	c.settle()
