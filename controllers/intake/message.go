@@ -90,7 +90,7 @@ func (in *inbox) store(ctx context.Context, o *origin, msg chat.Message, turn *v
 	}
 	switch {
 	case err == nil:
-		in.touch(ctx, o.binding, cmp.Or(msg.ChatName, msg.Address.Chat))
+		in.touch(ctx, o.binding, chatName(msg))
 	case apierrors.IsAlreadyExists(err):
 	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
 		// No retry can store it, and it would hold up every message behind it.
@@ -100,6 +100,13 @@ func (in *inbox) store(ctx context.Context, o *origin, msg chat.Message, turn *v
 		return fmt.Errorf("store a message: %w", err)
 	}
 	return nil
+}
+
+func chatName(msg chat.Message) string {
+	if msg.Address.Direct {
+		return cmp.Or(msg.ChatName, msg.Sender.Name, msg.Address.Chat)
+	}
+	return cmp.Or(msg.ChatName, msg.Address.Chat)
 }
 
 // refusal says why a listed user's message cannot be taken. It is empty if it can.
