@@ -82,7 +82,7 @@ func (d *Demo) serveAccount(ctx context.Context, k kubectl) error {
 		typed = lines(d.In)
 	}
 	for {
-		if err := k.install(ctx, s); err != nil {
+		if err := k.install(ctx, s); err != nil && ctx.Err() == nil {
 			return err
 		}
 		fmt.Fprintf(d.Out, "\nThe bot is listening to %d user(s), until Ctrl-C. To look around: export KUBECONFIG=%s\n", len(s.users), k.kubeconfig)
